@@ -1,0 +1,1 @@
+//! The files of a cohort: matrices, the four MGVD tables and the text outputs.

@@ -1,0 +1,1 @@
+//! MGVD: common CNV zones across a cohort.

@@ -1,0 +1,1 @@
+//! `cnveyor sheet`.
