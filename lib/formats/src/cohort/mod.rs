@@ -1,1 +1,12 @@
-//! The files of a cohort: matrices, the four MGVD tables and the text outputs.
+//! The files of a cohort: the matrix that comes in, the four tables that the stages exchange, and the text outputs.
+
+pub mod clusters;
+pub mod matrix;
+mod per_sample;
+pub mod segments;
+pub mod smooth;
+pub mod spool;
+pub mod text;
+pub mod thresholds;
+pub mod vcf;
+pub mod zones;

@@ -127,6 +127,16 @@ impl Column {
             keys.resize(keys.len() + rows, labels.len() as i32);
             labels.push(label);
         }
+        Self::dictionary(name, labels, keys)
+    }
+
+    /// A text column that goes through `labels` a number of times. Like [`Column::labels`], it is for other programs.
+    pub fn cycled_labels(name: &str, labels: &[String], times: usize) -> Self {
+        let keys = (0..times).flat_map(|_| 0..labels.len() as i32).collect();
+        Self::dictionary(name, labels.iter().map(String::as_str).collect(), keys)
+    }
+
+    fn dictionary(name: &str, labels: Vec<&str>, keys: Vec<i32>) -> Self {
         let array = DictionaryArray::<Int32Type>::new(keys.into(), Arc::new(StringArray::from(labels)));
         Self { name: name.into(), array: Arc::new(array), nullable: false, checksum: None }
     }

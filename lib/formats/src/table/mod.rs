@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use column::{Cell, Column, digest, window_columns};
 pub use read::{Block, Table, kind_of, without_panic};
+pub(crate) use read::{load_metadata, ranges};
 pub use write::{Writer, write};
 
 /// The version of every table's layout.

@@ -1,5 +1,6 @@
 //! Reads the blocks of a table, and verifies each column that it hands out.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,7 +22,7 @@ pub fn without_panic<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(anyhow!("its data cannot be decoded")))
 }
 
-fn load(path: &Path) -> Result<ArrowReaderMetadata> {
+pub(crate) fn load_metadata(path: &Path) -> Result<ArrowReaderMetadata> {
     let file = File::open(path)?;
     without_panic(|| Ok(ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?))
         .context("not a Parquet file, or a damaged or truncated one")
@@ -34,7 +35,7 @@ fn value<'a>(metadata: &'a ArrowReaderMetadata, key: &str) -> Option<&'a str> {
 
 /// The name of a Parquet file's kind, or `None` if it is not one of ours.
 pub fn kind_of(path: &Path) -> Result<Option<String>> {
-    Ok(value(&load(path).in_file(path)?, KIND_KEY).map(Into::into))
+    Ok(value(&load_metadata(path).in_file(path)?, KIND_KEY).map(Into::into))
 }
 
 /// An open table.
@@ -45,11 +46,15 @@ pub struct Table {
     kind: Kind,
     metadata: ArrowReaderMetadata,
     blocks: Blocks,
+    /// Where each column is in the file, and among those with checksums. A cohort has thousands.
+    fields: HashMap<String, usize>,
+    checked: HashMap<String, usize>,
     block_rows: Vec<Range<usize>>,
     group_rows: Vec<Range<usize>>,
 }
 
-fn ranges(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+/// Consecutive ranges of the given lengths.
+pub(crate) fn ranges(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
     let next = |end: &mut usize, length| {
         let start = std::mem::replace(end, end.saturating_add(length));
         Some(start..*end)
@@ -70,7 +75,7 @@ impl Table {
     fn open_unnamed<D: DeserializeOwned>(path: &Path, kind: Kind) -> Result<(Self, D)> {
         let Kind { name, made_by } = kind;
         let wanted = format!("expected a {name} file, which `{made_by}` makes");
-        let metadata = load(path).map_err(|error| anyhow!("{error:#}; {wanted}"))?;
+        let metadata = load_metadata(path).map_err(|error| anyhow!("{error:#}; {wanted}"))?;
         let get = |key| value(&metadata, key).with_context(|| format!("the metadata has no {key}; {wanted}"));
         ensure!(get(KIND_KEY)? == name, "this is a {} file; {wanted}", get(KIND_KEY)?);
         ensure!(
@@ -86,7 +91,10 @@ impl Table {
         let blocks: Blocks = serde_json::from_str(get(BLOCKS_KEY)?)?;
         let block_rows = ranges(blocks.rows.iter().copied());
         let group_rows = ranges(metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize));
-        let table = Self { path: path.into(), identity, kind, metadata, blocks, block_rows, group_rows };
+        let fields = metadata.schema().fields().iter().map(|field| field.name().clone()).zip(0..).collect();
+        let checked = blocks.columns.iter().cloned().zip(0..).collect();
+        let table =
+            Self { path: path.into(), identity, kind, metadata, blocks, fields, checked, block_rows, group_rows };
         let found = table.group_rows.last().map_or(0, |rows| rows.end);
         ensure!(found == table.rows(), "it has {found} of its {} rows; make it again with `{made_by}`", table.rows());
         Ok((table, description))
@@ -107,7 +115,7 @@ impl Table {
     }
 
     pub fn has_column(&self, name: &str) -> bool {
-        self.blocks.columns.iter().any(|column| column == name)
+        self.checked.contains_key(name)
     }
 
     fn damaged(&self) -> String {
@@ -123,7 +131,8 @@ impl Table {
         let rows = &self.block_rows[index];
         let groups = holding(&self.group_rows, rows);
         let decode = || {
-            let roots = names.iter().map(|name| self.metadata.schema().index_of(name.as_ref()));
+            let root = |name: &str| self.fields.get(name).copied().with_context(|| format!("it has no column {name}"));
+            let roots = names.iter().map(|name| root(name.as_ref()));
             let mask = ProjectionMask::roots(self.metadata.parquet_schema(), roots.collect::<Result<Vec<_>, _>>()?);
             let mut reader =
                 ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(&self.path)?, self.metadata.clone())
@@ -179,7 +188,7 @@ impl Block<'_> {
             let array = self.batch.column_by_name(name).context("it was not read")?;
             // Another program may have widened the type when it rewrote the file.
             let values = T::from_array(&arrow_cast::cast(array, &T::TYPE)?);
-            let column = blocks.columns.iter().position(|column| column == name).context("it has no checksum")?;
+            let column = *self.table.checked.get(name).context("it has no checksum")?;
             ensure!(T::checksum(&values) as u32 == blocks.checksums[self.index][column], "wrong checksum");
             Ok(values)
         };

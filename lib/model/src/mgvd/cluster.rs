@@ -48,7 +48,8 @@ impl Totals {
     fn clustered(&self, cohort: &Cohort, segment: &Segment, rows: Option<&[f32]>, k: usize) -> Clustered {
         let level = |&(sum, count): &(f64, usize)| if count == 0 { f32::NAN } else { (sum / count as f64) as f32 };
         let levels: Vec<_> = self.0.iter().map(level).collect();
-        let error = |(sample, &(_, count))| if count == 0 { f32::NAN } else { cohort.noise.standard_error(sample, count) };
+        let error =
+            |(sample, &(_, count))| if count == 0 { f32::NAN } else { cohort.noise.standard_error(sample, count) };
         let standard_errors = self.0.iter().enumerate().map(error).collect();
         let clusters = kmeans::clusters(rows.unwrap_or(&levels), &levels, k);
         Clustered { segment: segment.clone(), levels, standard_errors, clusters }

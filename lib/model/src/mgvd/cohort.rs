@@ -1,16 +1,34 @@
 //! What is known of a cohort before it is segmented. It travels with every stage's file.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
-use crate::genome::Contig;
+use crate::genome::{Contig, listed};
 
 /// With fewer samples there is no telling a carrier from the rest.
-pub const FEWEST_SAMPLES: usize = 3;
+const FEWEST_SAMPLES: usize = 3;
 /// A job holds some thousands of probes of every sample at once.
-pub const MOST_SAMPLES: usize = 20_000;
+const MOST_SAMPLES: usize = 20_000;
+
+/// Checks that these samples can make a cohort.
+pub fn check_samples(names: &[String]) -> Result<()> {
+    let count = names.len();
+    ensure!(
+        count >= FEWEST_SAMPLES,
+        "a cohort needs at least {FEWEST_SAMPLES} samples, and this has {count} ({}); for one sample or a pair, use `cnveyor call`",
+        listed(names)
+    );
+    ensure!(count <= MOST_SAMPLES, "{count} samples are over the limit of {MOST_SAMPLES} in a cohort");
+    let mut seen = HashSet::new();
+    names.iter().try_for_each(|name| {
+        ensure!(seen.insert(name), "two samples are named {name}");
+        Ok(())
+    })
+}
 
 /// What is normal for each sample in some part of the genome.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +49,8 @@ pub struct Run {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cohort {
+    /// A hash of the matrix.
+    pub digest: String,
     pub samples: Vec<String>,
     pub contigs: Vec<Contig>,
     /// False when a length is only the end of the contig's last probe.

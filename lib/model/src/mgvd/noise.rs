@@ -64,7 +64,8 @@ impl Noise {
     /// A variant leaks into the other samples, which is harmless in finding its ends but not in genotyping it.
     pub fn remove_patterns(&self, values: &mut [f32], mut seen: impl FnMut(usize, f32)) {
         for (index, pattern) in self.patterns.iter().enumerate() {
-            let weighted: Vec<_> = pattern.iter().zip(&self.weights).map(|(loading, weight)| loading * weight).collect();
+            let weighted: Vec<_> =
+                pattern.iter().zip(&self.weights).map(|(loading, weight)| loading * weight).collect();
             let shares: Vec<_> = pattern.iter().zip(&weighted).map(|(loading, weighted)| loading * weighted).collect();
             for row in values.chunks_exact_mut(pattern.len()) {
                 let mut coefficient = sum_pairs(row, &weighted, |value, weighted| value * weighted);

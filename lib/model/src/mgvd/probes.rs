@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 /// The rows of one job. Tiles are cut at multiples of this, so results depend on neither threads nor shards.
 pub const TILE_ROWS: usize = 4096;
+const BAND_ROWS: usize = 64;
 /// The values that are in memory at once, unless the threads need more.
 const BATCH_VALUES: usize = 1 << 24;
 
@@ -45,6 +46,29 @@ impl Probes {
 
     pub fn row(&self, row: usize) -> &[f32] {
         self.values_of(&(row..row + 1))
+    }
+}
+
+/// Appends some rows of a matrix that is held as a column for each sample.
+pub fn interleave(columns: &[Vec<f32>], rows: Range<usize>, values: &mut Vec<f32>) {
+    // A few rows at a time stay in the cache while every sample puts its values in.
+    for first in rows.clone().step_by(BAND_ROWS) {
+        let (band, filled) = (first..rows.end.min(first + BAND_ROWS), values.len());
+        values.resize(filled + band.len() * columns.len(), 0.0);
+        for (sample, column) in columns.iter().enumerate() {
+            let rows = values[filled..].chunks_exact_mut(columns.len());
+            rows.zip(&column[band.clone()]).for_each(|(row, &value)| row[sample] = value);
+        }
+    }
+}
+
+/// The inverse of [`interleave`]: fills a column for each sample from rows.
+pub fn deinterleave(values: &[f32], columns: &mut [&mut [f32]]) {
+    let samples = columns.len();
+    for (band, first) in values.chunks(BAND_ROWS * samples).zip((0..).step_by(BAND_ROWS)) {
+        for (sample, column) in columns.iter_mut().enumerate() {
+            column[first..].iter_mut().zip(band.chunks_exact(samples)).for_each(|(cell, row)| *cell = row[sample]);
+        }
     }
 }
 

@@ -32,7 +32,11 @@ impl Scope {
             if row - contig.start <= contig.end - row { contig.start } else { contig.end }
         };
         let share = shard.share(cohort.probes());
-        Self { rows: nearest_contig_edge(share.start)..nearest_contig_edge(share.end), shard: Some(shard), region: None }
+        Self {
+            rows: nearest_contig_edge(share.start)..nearest_contig_edge(share.end),
+            shard: Some(shard),
+            region: None,
+        }
     }
 
     /// The probes that start in a region.
@@ -89,7 +93,8 @@ pub fn check_parts(cohort: &Cohort, parts: &[(String, &Scope)], partial: bool) -
     let ends = [0].into_iter().chain(filled.iter().map(|(_, scope)| scope.rows.end));
     let starts = filled.iter().map(|(_, scope)| scope.rows.start).chain([cohort.probes()]);
     let gaps = ends.zip(starts).filter(|(end, start)| end < start);
-    let mut missing: Vec<_> = gaps.flat_map(|(end, start)| cohort.runs_over(&(end..start))).map(|run| run.contig).collect();
+    let mut missing: Vec<_> =
+        gaps.flat_map(|(end, start)| cohort.runs_over(&(end..start))).map(|run| run.contig).collect();
     missing.dedup();
     ensure!(
         missing.is_empty(),

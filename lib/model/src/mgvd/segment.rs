@@ -42,7 +42,8 @@ pub fn find(
 ) -> Result<()> {
     let scanner = Scanner::new(cohort);
     let halo = if *model == Model::Adaptive { breakpoints::HALO_ROWS } else { 1 };
-    let whole_tile = |tile: &Range<usize>| if *model == Model::Adaptive { breakpoints::whole(tile) } else { tile.clone() };
+    let whole_tile =
+        |tile: &Range<usize>| if *model == Model::Adaptive { breakpoints::whole(tile) } else { tile.clone() };
     let jobs: Vec<_> = tiles(rows).map(|tile| (widened(&whole_tile(&tile), halo, cohort.probes()), tile)).collect();
     let edges = |tile: &Range<usize>, mut probes: Probes| {
         let mut breaks = match model {
@@ -65,7 +66,11 @@ pub fn find(
             match &open {
                 Some(first) if edge.row <= first.row => continue,
                 Some(first) => segments.push(Segment {
-                    span: Span { contig: cohort.run_at(first.row).contig, start: first.start_after, end: edge.end_before },
+                    span: Span {
+                        contig: cohort.run_at(first.row).contig,
+                        start: first.start_after,
+                        end: edge.end_before,
+                    },
                     rows: first.row..edge.row,
                 }),
                 None => {}

@@ -35,14 +35,19 @@ pub fn moving_average(cohort: &Cohort, raw: &Probes, rows: &Range<usize>) -> Pro
     Probes { first_row: rows.start, samples: raw.samples, places, values }
 }
 
-/// The moving average of a matrix, computed as it is read.
-pub struct Smoothed<'a> {
+/// A matrix as it is, or its moving average, computed as it is read.
+#[derive(Clone)]
+pub struct View<'a> {
     pub cohort: &'a Cohort,
     pub raw: &'a dyn Source,
+    pub smoothed: bool,
 }
 
-impl Source for Smoothed<'_> {
+impl Source for View<'_> {
     fn read(&self, rows: Range<usize>) -> Result<Probes> {
+        if !self.smoothed {
+            return self.raw.read(rows);
+        }
         let raw = self.raw.read(widened(&rows, self.cohort.width / 2, self.cohort.probes()))?;
         Ok(moving_average(self.cohort, &raw, &rows))
     }

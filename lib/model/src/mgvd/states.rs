@@ -50,8 +50,15 @@ impl States {
             let level = response * log2f(ratio);
             let variance = (LEVEL_SPREAD * level) * (LEVEL_SPREAD * level) + SYSTEMATIC_SD * SYSTEMATIC_SD;
             match index {
-                0 => State { copies: Some(0), level: NO_COPY_LEVEL, variance: NO_COPY_SD * NO_COPY_SD, error_factor: 1.0 },
-                _ => State { copies, level, variance, error_factor: if sequenced { 1.0 / ratio.min(1.0) } else { 1.0 } },
+                0 => State {
+                    copies: Some(0),
+                    level: NO_COPY_LEVEL,
+                    variance: NO_COPY_SD * NO_COPY_SD,
+                    error_factor: 1.0,
+                },
+                _ => {
+                    State { copies, level, variance, error_factor: if sequenced { 1.0 / ratio.min(1.0) } else { 1.0 } }
+                }
             }
         };
         let by_ploidy = (0..=limits::PLOIDY).map(|ploidy| std::array::from_fn(|index| state(ploidy, index))).collect();

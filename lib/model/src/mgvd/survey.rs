@@ -23,6 +23,7 @@ const FEWEST_WINDOWS: usize = 128;
 const LONGEST_WINDOW: usize = 128;
 /// Long enough to average out the noise of single probes, and short enough to follow a wave.
 const WAVE_WINDOW: usize = 16;
+const POSITIVE_CENTRE: f32 = 0.1;
 /// Even a matrix without noise is given this much, in log2.
 const LEAST_SD: f32 = 0.01;
 
@@ -30,7 +31,8 @@ const LEAST_SD: f32 = 0.01;
 pub fn stretches(source: &dyn Source, samples: usize, ranges: &[Range<usize>]) -> Result<Vec<Probes>> {
     let mut joined = ranges.to_vec();
     joined.dedup_by(|next, kept| (next.start == kept.end).then(|| kept.end = next.end).is_some());
-    let cut = |rows: Range<usize>| rows.clone().step_by(STRETCH_ROWS).map(move |row| row..rows.end.min(row + STRETCH_ROWS));
+    let cut =
+        |rows: Range<usize>| rows.clone().step_by(STRETCH_ROWS).map(move |row| row..rows.end.min(row + STRETCH_ROWS));
     let all: Vec<_> = joined.into_iter().flat_map(cut).collect();
     let count = all.len().min(STRETCHES).min(MOST_VALUES / (STRETCH_ROWS * samples));
     (0..count).into_par_iter().map(|index| source.read(all[index * all.len() / count].clone())).collect()
@@ -78,7 +80,8 @@ impl Windows {
     fn step_sd(&self, sample: usize) -> f32 {
         let windows: Vec<_> = self.of(sample).collect();
         let pairs = windows.windows(2).filter(|pair| pair[1].2);
-        let step = |pair: &[(f32, f32, bool)]| (pair[1].0 - pair[0].0).abs() / (1.0 / pair[0].1 + 1.0 / pair[1].1).sqrt();
+        let step =
+            |pair: &[(f32, f32, bool)]| (pair[1].0 - pair[0].0).abs() / (1.0 / pair[0].1 + 1.0 / pair[1].1).sqrt();
         median(&mut pairs.map(step).collect::<Vec<_>>()).unwrap_or_default() * SD_PER_MAD as f32
     }
 }
@@ -93,17 +96,19 @@ pub fn centres(stretches: &[Probes]) -> Vec<f32> {
 }
 
 /// Sets the centres of the cohort's first baseline, and its noise.
-pub fn measure(cohort: &mut Cohort, source: &dyn Source) -> Result<()> {
+/// Returns the samples that are never negative, and so may not be log2 ratios at all.
+pub fn measure(cohort: &mut Cohort, source: &dyn Source) -> Result<Vec<usize>> {
     let samples = cohort.samples.len();
     let ranges: Vec<_> = cohort.runs.iter().filter(|run| run.baseline == 0).map(|run| run.rows.clone()).collect();
     let mut stretches = stretches(source, samples, &ranges)?;
     let centres = centres(&stretches);
     let empty: Vec<_> = cohort.samples.iter().zip(&centres).filter(|(_, centre)| centre.is_nan()).collect();
     ensure!(empty.is_empty(), "there are next to no values for {}", listed(empty.iter().map(|(name, _)| name)));
-    ensure!(
-        centres.iter().any(|&centre| centre < 0.5) || stretches.iter().flat_map(|s| &s.values).any(|&value| value < 0.0),
-        "no value is negative, so these are not log2 ratios; take the log2 of each value over its normal level"
-    );
+    let is_positive = |sample: usize| {
+        let mut values = stretches.iter().flat_map(|stretch| stretch.values.iter().skip(sample).step_by(samples));
+        centres[sample] > POSITIVE_CENTRE && !values.any(|&value| value < 0.0)
+    };
+    let positive = (0..samples).filter(|&sample| is_positive(sample)).collect();
     cohort.baselines[0].centres = centres;
 
     let singles = Windows::new(&stretches, 1);
@@ -139,5 +144,5 @@ pub fn measure(cohort: &mut Cohort, source: &dyn Source) -> Result<()> {
         }
     }
     noise.scales = scales;
-    Ok(())
+    Ok(positive)
 }

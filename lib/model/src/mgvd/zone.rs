@@ -129,7 +129,8 @@ impl Tally {
             return Genotype { level: nan, standard_error: nan, cluster: None, ploidy, copies: None, confidence: nan };
         }
         let (level, standard_error) = (self.level_sum / self.probes, self.error_squares.sqrt() / self.probes);
-        let (probabilities, _) = posterior(&states.ln_likelihoods(ploidy, level, standard_error * standard_error), weights);
+        let (probabilities, _) =
+            posterior(&states.ln_likelihoods(ploidy, level, standard_error * standard_error), weights);
         let copies = Some(states.copies(ploidy, self.state(), level));
         Genotype { level, standard_error, cluster: None, ploidy, copies, confidence: probabilities[self.state()] }
     }
@@ -164,6 +165,10 @@ impl Draft {
         for (genotype, cluster) in genotypes.iter_mut().zip(kmeans::clusters(&levels, &levels, k)) {
             genotype.cluster = (cluster != kmeans::NO_CLUSTER).then_some(cluster);
         }
-        genotypes.iter().any(Genotype::is_carrier).then_some(Zone { segment: self.segment, score: self.score, genotypes })
+        genotypes.iter().any(Genotype::is_carrier).then_some(Zone {
+            segment: self.segment,
+            score: self.score,
+            genotypes,
+        })
     }
 }

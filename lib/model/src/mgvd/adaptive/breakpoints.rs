@@ -122,7 +122,10 @@ impl<'a> Sums<'a> {
         } else {
             let counts = |edge: usize| &self.counts[cells(edges[edge] - self.first_row)][..samples];
             let (before, here, after) = (counts(0), counts(1), counts(2));
-            self.terms.iter_mut().enumerate().for_each(|(i, out)| *out = term(i, here[i] - before[i], after[i] - here[i]));
+            self.terms
+                .iter_mut()
+                .enumerate()
+                .for_each(|(i, out)| *out = term(i, here[i] - before[i], after[i] - here[i]));
         }
         lanes::sum(&self.terms)
     }
@@ -133,7 +136,8 @@ impl<'a> Sums<'a> {
         for (scale, short_first) in SCALES.into_iter().flat_map(|scale| [(scale, true), (scale, false)]) {
             let (left, right) = if short_first { (scale, scale * LONGER_BY) } else { (scale * LONGER_BY, scale) };
             let stride = scale / 2;
-            let mut strength = |at: usize| self.strength(at.saturating_sub(left).max(rows.start), at, rows.end.min(at + right));
+            let mut strength =
+                |at: usize| self.strength(at.saturating_sub(left).max(rows.start), at, rows.end.min(at + right));
             let places = ((rows.start + 1).next_multiple_of(stride)..rows.end).step_by(stride);
             let scanned: Vec<_> = places.map(|at| (at, strength(at))).collect();
             for (index, &(at, peak)) in scanned.iter().enumerate().filter(|(_, place)| place.1 > PROPOSED) {

@@ -20,7 +20,8 @@ fn agree(a: &Clustered, a_states: &[u8], b: &Clustered, b_states: &[u8]) -> bool
         let error = libm::hypotf(a.standard_errors[i], b.standard_errors[i]);
         a_states[i] != b_states[i] && (a.levels[i] - b.levels[i]).abs() > CLEAR_STEP * error
     };
-    share_a_carrier && (b.segment.rows.len().min(a.segment.rows.len()) <= BLUR_PROBES || !(0..a_states.len()).any(steps))
+    share_a_carrier
+        && (b.segment.rows.len().min(a.segment.rows.len()) <= BLUR_PROBES || !(0..a_states.len()).any(steps))
 }
 
 /// The zones of a chain of adjacent segments, given each sample's state in each.
@@ -37,7 +38,8 @@ pub fn drafts(chain: &[Clustered], evidence: &[Evidence], states: &[Vec<u8>]) ->
         if longest.is_none() {
             drafts.push(Draft::new(segment));
         }
-        longest = longest.filter(|&other| chain[other].segment.rows.len() >= segment.segment.rows.len()).or(Some(index));
+        longest =
+            longest.filter(|&other| chain[other].segment.rows.len() >= segment.segment.rows.len()).or(Some(index));
         if let Some(draft) = drafts.last_mut() {
             draft.add(segment, &states[index]);
             draft.score += evidence[index].ln_bayes_factor.max(0.0) / LN_10;
@@ -56,7 +58,9 @@ pub fn calls(cohort: &Cohort, zones: &[Zone], min_probes: usize) -> Vec<Call> {
         for (sample, (open, &genotype)) in open.iter_mut().zip(genotypes).enumerate() {
             let reaching = open.filter(|&(call, _)| !starts_run && calls[call].segment.rows.end == segment.rows.start);
             // A zone in which the sample has no value does not break its call.
-            match reaching.filter(|&(call, _)| genotype.copies.is_none() || genotype.copies == calls[call].genotype.copies) {
+            match reaching
+                .filter(|&(call, _)| genotype.copies.is_none() || genotype.copies == calls[call].genotype.copies)
+            {
                 Some((call, longest)) => {
                     calls[call].segment.extend_to(segment);
                     if genotype.is_carrier() && segment.rows.len() > longest {

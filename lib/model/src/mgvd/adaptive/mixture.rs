@@ -104,7 +104,9 @@ impl Problem<'_> {
             }
             pulls.push((weight, pull));
         }
-        for ((pattern, coefficient), variance) in self.patterns.iter().zip(&mut fit.coefficients).zip(&self.pattern_variances) {
+        for ((pattern, coefficient), variance) in
+            self.patterns.iter().zip(&mut fit.coefficients).zip(&self.pattern_variances)
+        {
             let precision = (PATTERN_FREEDOM + 1.0) / (PATTERN_FREEDOM * variance + *coefficient * *coefficient);
             let (mut slope, mut curvature) = (0.0, 0.0);
             for (&i, (weight, pull)) in self.present.iter().zip(&pulls) {
@@ -117,7 +119,8 @@ impl Problem<'_> {
         }
         let freedom = DISPERSION_FREEDOM + self.present.len() as f32;
         fit.dispersion = ((DISPERSION_FREEDOM + fit.dispersion * misfit) / freedom).max(1.0);
-        fit.ln_posterior = ln_posterior - counts.iter().zip(STATE_COSTS).map(|(n, cost)| n.min(1.0) * cost).sum::<f32>();
+        fit.ln_posterior =
+            ln_posterior - counts.iter().zip(STATE_COSTS).map(|(n, cost)| n.min(1.0) * cost).sum::<f32>();
         fit.counts = counts;
     }
 }
@@ -128,7 +131,9 @@ pub fn explain(cohort: &Cohort, states: &States, segment: &mut Clustered, ln_thr
     let problem = Problem {
         states,
         patterns,
-        pattern_variances: (0..patterns.len()).map(|k| cohort.noise.pattern_variance(k, rows.len()).max(1e-3)).collect(),
+        pattern_variances: (0..patterns.len())
+            .map(|k| cohort.noise.pattern_variance(k, rows.len()).max(1e-3))
+            .collect(),
         segment,
         ploidy: &cohort.baseline_at(rows.start).ploidy,
         present: (0..segment.levels.len()).filter(|&sample| !segment.levels[sample].is_nan()).collect(),

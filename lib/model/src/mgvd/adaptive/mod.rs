@@ -27,7 +27,8 @@ pub(super) fn findings(cohort: &Cohort, mut segments: Vec<Clustered>, k: usize, 
         settings.response.unwrap_or_else(|| if cohort.sequenced { 1.0 } else { response::estimate(cohort, &segments) });
     let states = States::new(response, cohort.sequenced);
     let continues = |a: &Clustered, b: &Clustered| {
-        a.segment.rows.end == b.segment.rows.start && b.segment.rows.start != cohort.run_at(b.segment.rows.start).rows.start
+        a.segment.rows.end == b.segment.rows.start
+            && b.segment.rows.start != cohort.run_at(b.segment.rows.start).rows.start
     };
     let zones_of = |chain: &mut [Clustered]| {
         let fit = |segment: &mut Clustered| mixture::explain(cohort, &states, segment, min_score * LN_10);

@@ -35,7 +35,8 @@ pub fn estimate(cohort: &Cohort, segments: &[Clustered]) -> f32 {
             posterior(&states.ln_likelihoods(ploidy, level, error * error), &weights).1.max(logf(STRAY_DENSITY))
         };
         let prior_z = (response - ARRAY_RESPONSE) / PRIOR_SD;
-        carriers.iter().step_by(1 + carriers.len() / MOST_CARRIERS).map(ln_density).sum::<f32>() - 0.5 * prior_z * prior_z
+        carriers.iter().step_by(1 + carriers.len() / MOST_CARRIERS).map(ln_density).sum::<f32>()
+            - 0.5 * prior_z * prior_z
     };
     let grid = (16..=44).into_par_iter().map(|fortieths| fortieths as f32 / 40.0);
     let scored: Vec<_> = grid.map(|response| (ln_posterior(response), response)).collect();

@@ -8,8 +8,8 @@ use crate::mgvd::kmeans::{centroid_levels, normal_level};
 use crate::mgvd::score::{ARRAY_RESPONSE, Findings, Settings};
 use crate::mgvd::segment::Segment;
 use crate::mgvd::states::{NORMAL, STATES, States, best};
-use crate::mgvd::zone::{Draft, Tally};
 use crate::mgvd::zone::{Call, Zone};
+use crate::mgvd::zone::{Draft, Tally};
 
 /// A sample's call so far.
 struct OpenCall {
@@ -124,7 +124,11 @@ impl<'a> Determination<'a> {
         self.close_zone();
         (0..self.open_calls.len()).for_each(|sample| self.close_call(sample));
         let (min_probes, max_gap, response) = (Some(self.min_probes), Some(self.max_gap), Some(self.response));
-        Findings { zones: self.zones, calls: self.calls, settings: Settings { min_probes, max_gap, min_score: None, response } }
+        Findings {
+            zones: self.zones,
+            calls: self.calls,
+            settings: Settings { min_probes, max_gap, min_score: None, response },
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::genome::Contig;
@@ -16,6 +17,19 @@ pub struct Thresholds {
     pub cnvz: f32,
     /// and below this.
     pub outlier: f32,
+}
+
+impl Thresholds {
+    pub fn check(&self) -> Result<()> {
+        let Self { pcc, dist, cnvz, outlier } = *self;
+        ensure!((-1.0..=1.0).contains(&pcc), "theta-pcc is {pcc}, and a correlation lies between -1 and 1");
+        ensure!(dist > 0.0 && dist.is_finite(), "theta-dist is {dist}, and must be above 0");
+        ensure!(
+            0.0 <= cnvz && cnvz < outlier && outlier.is_finite(),
+            "theta-cnvz is {cnvz}, and must lie between 0 and theta-outlier, which is {outlier}"
+        );
+        Ok(())
+    }
 }
 
 impl Default for Thresholds {
@@ -62,7 +76,10 @@ impl ThresholdTable {
     }
 
     /// Changes the thresholds of every contig.
-    pub fn change(&mut self, change: impl FnMut(&mut Thresholds)) {
-        self.contigs.values_mut().chain([&mut self.other]).for_each(change);
+    pub fn change(&mut self, change: impl Fn(&mut Thresholds)) -> Result<()> {
+        self.contigs.values_mut().chain([&mut self.other]).try_for_each(|thresholds| {
+            change(thresholds);
+            thresholds.check()
+        })
     }
 }

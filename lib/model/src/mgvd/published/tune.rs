@@ -42,7 +42,8 @@ impl Trial {
         };
         let (mut right, mut is_found) = (0.0, vec![false; truth.len()]);
         for zone in &found {
-            let matches = |&known: &usize| 2 * zone.overlap_bp(&truth[known]) >= zone.length_bp().max(truth[known].length_bp());
+            let matches =
+                |&known: &usize| 2 * zone.overlap_bp(&truth[known]) >= zone.length_bp().max(truth[known].length_bp());
             let matched: Vec<_> = near(zone, truth, longest).filter(matches).collect();
             right += f64::from(!matched.is_empty());
             matched.into_iter().for_each(|known| is_found[known] = true);
@@ -96,7 +97,8 @@ impl Search<'_> {
     }
 
     fn trial(&self, smoothed: &mut dyn Source, pcc: f32, dist: f32) -> Result<Trial> {
-        let table = |cnvz, outlier| ThresholdTable { other: Thresholds { pcc, dist, cnvz, outlier }, ..Default::default() };
+        let table =
+            |cnvz, outlier| ThresholdTable { other: Thresholds { pcc, dist, cnvz, outlier }, ..Default::default() };
         let tables: Vec<_> = OUTLIER.iter().flat_map(|&outlier| CNVZ.map(|cnvz| table(cnvz, outlier))).collect();
         let contig = self.cohort.run_at(self.rows.start).contig;
         let nothing = Trial::new(contig, tables[0].other, Vec::new(), self.truth);
@@ -109,13 +111,19 @@ impl Search<'_> {
         if !cluster::fit_in_memory(self.cohort, &segments) {
             return Ok(nothing);
         }
-        let mut rules: Vec<_> = tables.iter().map(|table| Determination::new(self.cohort, table, self.k, self.settings)).collect();
+        let mut rules: Vec<_> =
+            tables.iter().map(|table| Determination::new(self.cohort, table, self.k, self.settings)).collect();
         cluster::cluster(self.cohort, &model, smoothed, &segments, self.k, |batch| {
             rules.par_iter_mut().for_each(|rule| rule.push(&batch));
             Ok(())
         })?;
         let trials = rules.into_iter().zip(&tables).map(|(rule, table)| {
-            Trial::new(contig, table.other, rule.finish().zones.iter().map(|zone| zone.segment.span).collect(), self.truth)
+            Trial::new(
+                contig,
+                table.other,
+                rule.finish().zones.iter().map(|zone| zone.segment.span).collect(),
+                self.truth,
+            )
         });
         Ok(trials.reduce(Trial::better).unwrap_or(nothing))
     }

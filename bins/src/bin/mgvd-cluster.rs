@@ -1,0 +1,5 @@
+//! The `mgvd-cluster` executable.
+
+fn main() -> std::process::ExitCode {
+    cnveyor::program::run(cnveyor::cohort::cluster::run)
+}

@@ -1,0 +1,5 @@
+//! The `mgvd-score` executable.
+
+fn main() -> std::process::ExitCode {
+    cnveyor::program::run(cnveyor::cohort::score::run)
+}

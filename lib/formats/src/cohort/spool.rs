@@ -1,0 +1,99 @@
+//! A matrix in unnamed temporary files, so that it can be read again, in any order, whatever it first came from.
+
+use std::fs::File;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Context, Result};
+use bytemuck::Pod;
+use cnveyor_model::mgvd::probes::{Probes, Source};
+use cnveyor_model::stats::intersection;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A temporary array of four-byte values, which threads read and write at once.
+pub struct Scratch {
+    file: File,
+    folder: PathBuf,
+}
+
+impl Scratch {
+    /// It lies beside `output`, since `/tmp` on a cluster is often small or in memory.
+    pub fn beside(output: &Path) -> Result<Self> {
+        let folder = std::path::absolute(output)?.parent().context("the output is not a file name")?.to_owned();
+        Ok(Self { file: tempfile::tempfile_in(&folder).with_context(|| describe(&folder))?, folder })
+    }
+
+    pub fn write<T: Pod>(&self, index: usize, values: &[T]) -> Result<()> {
+        let written = self.file.write_all_at(bytemuck::cast_slice(values), (index * size_of::<T>()) as u64);
+        written.with_context(|| describe(&self.folder))
+    }
+
+    pub fn read<T: Pod>(&self, index: usize, values: &mut [T]) -> Result<()> {
+        let read = self.file.read_exact_at(bytemuck::cast_slice_mut(values), (index * size_of::<T>()) as u64);
+        read.with_context(|| describe(&self.folder))
+    }
+}
+
+fn describe(folder: &Path) -> String {
+    format!("a temporary file in {}", folder.display())
+}
+
+pub struct Spool {
+    samples: usize,
+    places: Scratch,
+    values: Scratch,
+    digest: AtomicU64,
+    /// Rows as they are read, each range with the first row at which it was written.
+    order: Vec<(Range<usize>, usize)>,
+}
+
+impl Spool {
+    pub fn beside(output: &Path, samples: usize) -> Result<Self> {
+        let (places, values) = (Scratch::beside(output)?, Scratch::beside(output)?);
+        Ok(Self { samples, places, values, digest: AtomicU64::new(0), order: vec![(0..usize::MAX, 0)] })
+    }
+
+    /// Writes rows that were not written before.
+    pub fn write(&self, probes: &Probes) -> Result<()> {
+        let rows = probes.places.iter().zip(probes.values.chunks_exact(self.samples));
+        let hashes = rows.map(|(place, row)| xxh3_64_with_seed(bytemuck::cast_slice(row), bytemuck::cast(*place)));
+        self.digest.fetch_add(hashes.fold(0, u64::wrapping_add), Ordering::Relaxed);
+        self.places.write(probes.first_row, &probes.places)?;
+        self.values.write(probes.first_row * self.samples, &probes.values)
+    }
+
+    /// A hash of the rows, in whatever order they came.
+    pub fn digest(&self) -> String {
+        format!("{:016x}", self.digest.load(Ordering::Relaxed))
+    }
+
+    /// From now on the rows are read in the order of `stored`.
+    pub fn reorder(&mut self, stored: impl IntoIterator<Item = Range<usize>>) {
+        self.order.clear();
+        let mut row = 0;
+        for stored in stored {
+            match self.order.last_mut() {
+                Some((rows, first)) if *first + rows.len() == stored.start => rows.end += stored.len(),
+                _ => self.order.push((row..row + stored.len(), stored.start)),
+            }
+            row += stored.len();
+        }
+    }
+}
+
+impl Source for Spool {
+    fn read(&self, rows: Range<usize>) -> Result<Probes> {
+        let (places, values) = (vec![[0; 2]; rows.len()], vec![0.0; rows.len() * self.samples]);
+        let mut probes = Probes { first_row: rows.start, samples: self.samples, places, values };
+        let parts = &self.order[self.order.partition_point(|(part, _)| part.end <= rows.start)..];
+        for (part, first) in parts.iter().take_while(|(part, _)| part.start < rows.end) {
+            let wanted = intersection(part, &rows);
+            let stored = first + (wanted.start - part.start);
+            self.places.read(stored, &mut probes.places[wanted.start - rows.start..][..wanted.len()])?;
+            self.values.read(stored * self.samples, probes.values_mut(&wanted))?;
+        }
+        Ok(probes)
+    }
+}
