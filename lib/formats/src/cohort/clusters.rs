@@ -28,6 +28,7 @@ pub struct Description {
 fn block(cohort: &Cohort, segments: &[Clustered]) -> Vec<Column> {
     let mut columns = key_columns(cohort, segments.iter().map(|clustered| &clustered.segment));
     columns.extend([
+        Column::new("measured", segments.iter().flat_map(|clustered| clustered.counts.iter().copied())),
         Column::new("level", segments.iter().flat_map(|clustered| clustered.levels.iter().copied())),
         Column::new("standard_error", segments.iter().flat_map(|clustered| clustered.standard_errors.iter().copied())),
         Column::new("cluster", segments.iter().flat_map(|clustered| clustered.clusters.iter().copied())),
@@ -64,17 +65,21 @@ impl Reader {
 
     fn block(&self, cohort: &Cohort, index: usize) -> Result<Vec<Clustered>> {
         let samples = cohort.samples.len();
-        let block = self.0.block(index, &[&PLACE_COLUMNS[..], &["level", "standard_error", "cluster"]].concat())?;
+        let block =
+            self.0.block(index, &[&PLACE_COLUMNS[..], &["measured", "level", "standard_error", "cluster"]].concat())?;
         let (levels, errors, clusters) = (block.get("level")?, block.get("standard_error")?, block.get("cluster")?);
-        let values = levels.chunks(samples).zip(errors.chunks(samples)).zip(clusters.chunks(samples));
-        let segments = read_places(cohort, &block, samples)?.into_iter().zip(values);
-        let clustered = segments.map(|(segment, ((levels, errors), clusters))| Clustered {
-            segment,
-            levels: levels.into(),
-            standard_errors: errors.into(),
-            clusters: clusters.into(),
-        });
-        Ok(clustered.collect())
+        let counts = block.get("measured")?;
+        let clustered = |(index, segment)| {
+            let rows = || index * samples..(index + 1) * samples;
+            Clustered {
+                segment,
+                counts: counts[rows()].into(),
+                levels: levels[rows()].into(),
+                standard_errors: errors[rows()].into(),
+                clusters: clusters[rows()].into(),
+            }
+        };
+        Ok(read_places(cohort, &block, samples)?.into_iter().enumerate().map(clustered).collect())
     }
 
     /// Hands the segments to `take` in order, some at a time.

@@ -10,6 +10,7 @@ pub use super::kmeans::NO_CLUSTER;
 use super::lanes::{or_zero, presence};
 use super::probes::{Probes, Source, TILE_ROWS, sweep, tiles, widened};
 use super::segment::Segment;
+use super::states::{STATES, States};
 use super::{Model, kmeans, smooth};
 use crate::stats::intersection;
 
@@ -20,13 +21,34 @@ const MOST_SEGMENT_VALUES: usize = 1 << 27;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clustered {
     pub segment: Segment,
+    /// The probes at which it has a value.
+    pub counts: Vec<u32>,
     pub levels: Vec<f32>,
     pub standard_errors: Vec<f32>,
     pub clusters: Vec<u8>,
 }
 
+impl Clustered {
+    pub(super) fn ln_likelihoods(&self, states: &States, ploidy: u8, sample: usize) -> [f32; STATES] {
+        states.ln_likelihoods(ploidy, self.levels[sample], self.standard_errors[sample] * self.standard_errors[sample])
+    }
+
+    /// Adjacent segments as one.
+    pub(super) fn pooled(cohort: &Cohort, parts: &[Self], k: usize) -> Self {
+        let (mut segment, mut totals) = (parts[0].segment.clone(), Totals(vec![(0.0, 0); cohort.samples.len()]));
+        for part in parts {
+            segment.extend_to(&part.segment);
+            let samples = part.levels.iter().zip(&part.counts);
+            totals.add(&Totals(
+                samples.map(|(&level, &count)| (f64::from(or_zero(level)) * f64::from(count), count)).collect(),
+            ));
+        }
+        totals.clustered(cohort, &segment, None, k)
+    }
+}
+
 /// Each sample's sum and count of values.
-struct Totals(Vec<(f64, usize)>);
+struct Totals(Vec<(f64, u32)>);
 
 impl Totals {
     fn new(probes: &Probes, rows: &Range<usize>) -> Self {
@@ -37,7 +59,7 @@ impl Totals {
                 *count += presence(value);
             }
         }
-        Self(sums.into_iter().zip(counts).map(|(sum, count): (f32, f32)| (sum.into(), count as usize)).collect())
+        Self(sums.into_iter().zip(counts).map(|(sum, count): (f32, f32)| (sum.into(), count as u32)).collect())
     }
 
     fn add(&mut self, other: &Self) {
@@ -46,13 +68,15 @@ impl Totals {
 
     /// Clusters by `rows`, or without them by the levels alone.
     fn clustered(&self, cohort: &Cohort, segment: &Segment, rows: Option<&[f32]>, k: usize) -> Clustered {
-        let level = |&(sum, count): &(f64, usize)| if count == 0 { f32::NAN } else { (sum / count as f64) as f32 };
+        let level = |&(sum, count): &(f64, u32)| if count == 0 { f32::NAN } else { (sum / f64::from(count)) as f32 };
         let levels: Vec<_> = self.0.iter().map(level).collect();
-        let error =
-            |(sample, &(_, count))| if count == 0 { f32::NAN } else { cohort.noise.standard_error(sample, count) };
+        let error = |(sample, &(_, count)): (usize, &(f64, u32))| {
+            if count == 0 { f32::NAN } else { cohort.noise.standard_error(sample, count as usize) }
+        };
         let standard_errors = self.0.iter().enumerate().map(error).collect();
         let clusters = kmeans::clusters(rows.unwrap_or(&levels), &levels, k);
-        Clustered { segment: segment.clone(), levels, standard_errors, clusters }
+        let counts = self.0.iter().map(|total| total.1).collect();
+        Clustered { segment: segment.clone(), counts, levels, standard_errors, clusters }
     }
 }
 

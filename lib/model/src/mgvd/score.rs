@@ -58,7 +58,7 @@ impl<'a> Scorer<'a> {
 
     pub fn finish(self) -> Findings {
         let mut findings = match self {
-            Self::Adaptive { cohort, k, settings, segments } => adaptive::findings(cohort, segments, k, &settings),
+            Self::Adaptive { cohort, k, settings, segments } => adaptive::findings(cohort, &segments, k, &settings),
             Self::Published(determination) => determination.finish(),
         };
         findings.calls.sort_by_key(|call| (call.segment.rows.start, call.sample));

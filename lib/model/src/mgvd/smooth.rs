@@ -81,11 +81,12 @@ pub fn clean(cohort: &Cohort, probes: &mut Probes) {
     }
 }
 
+/// An excess of up to the margin is kept. Beyond that ever less of it is, for a gross outlier says nothing.
 fn clip(row: &mut [f32], previous: &[f32], next: &[f32], margins: &[f32]) {
+    let above_zero = |value: f32| if value > 0.0 { value } else { 0.0 };
     for (((value, &previous), &next), margin) in row.iter_mut().zip(previous).zip(next).zip(margins) {
-        // With no neighbour both limits are NaN, and no comparison holds.
-        let (lowest, highest) = (previous.min(next) - margin, previous.max(next) + margin);
-        let raised = if *value < lowest { lowest } else { *value };
-        *value = if raised > highest { highest } else { raised };
+        // With no neighbour the excess is NaN, and nothing is taken.
+        let taken = |excess: f32| above_zero(excess - above_zero(2.0 * margin - excess));
+        *value += taken(previous.min(next) - *value) - taken(*value - previous.max(next));
     }
 }

@@ -18,7 +18,7 @@ const NO_COPY_SD: f32 = 0.5;
 /// How carriers differ from the ideal level, as a share of it.
 const LEVEL_SPREAD: f32 = 0.13;
 /// The error in log2 that no number of probes averages away.
-const SYSTEMATIC_SD: f32 = 0.04;
+const SYSTEMATIC_SD: f32 = 0.03;
 
 #[derive(Clone, Copy, Debug)]
 pub struct State {

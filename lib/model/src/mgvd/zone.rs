@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::cluster::Clustered;
 use super::cohort::Cohort;
 use super::kmeans;
-use super::lanes::{or_zero, presence};
+use super::lanes::or_zero;
 use super::segment::Segment;
 use super::states::{NORMAL, PSEUDO_COUNTS, STATES, States, best, posterior};
 
@@ -105,12 +105,12 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn add(&mut self, part: &Clustered, sample: usize, state: usize) {
-        let (probes, level) = (part.segment.rows.len() as f32, part.levels[sample]);
+        let (probes, level) = (part.counts[sample] as f32, part.levels[sample]);
         let error = or_zero(probes * part.standard_errors[sample]);
-        self.probes += probes * presence(level);
+        self.probes += probes;
         self.level_sum += probes * or_zero(level);
         self.error_squares += error * error;
-        self.votes[state] += probes * presence(level);
+        self.votes[state] += probes;
     }
 
     /// The commonest state in the direction, normal included, that most probes have.
@@ -139,7 +139,7 @@ impl Tally {
 /// A zone that is being put together from segments.
 pub(super) struct Draft {
     pub segment: Segment,
-    pub score: f32,
+    score: f32,
     pub tallies: Vec<Tally>,
 }
 
@@ -148,7 +148,8 @@ impl Draft {
         Self { segment: first.segment.clone(), score: 0.0, tallies: vec![Tally::default(); first.levels.len()] }
     }
 
-    pub fn add(&mut self, part: &Clustered, states: &[u8]) {
+    pub fn add(&mut self, part: &Clustered, states: &[u8], score: f32) {
+        self.score = self.score.max(score);
         self.segment.extend_to(&part.segment);
         for (sample, (tally, &state)) in self.tallies.iter_mut().zip(states).enumerate() {
             tally.add(part, sample, state.into());

@@ -1,80 +1,56 @@
-//! Joins neighbouring segments into zones where their carriers agree, and zones into each carrier's calls.
+//! Finds the neighbouring segments whose carriers agree.
+//!
+//! A change within a variant must be as well supported as a variant itself. Otherwise the breakpoint is an outlier's
+//! doing, or a wave's.
 
-use std::f32::consts::LN_10;
+use std::ops::Range;
 
-use super::mixture::Evidence;
-use crate::mgvd::cluster::Clustered;
-use crate::mgvd::cohort::Cohort;
-use crate::mgvd::states::NORMAL;
-use crate::mgvd::zone::{Call, Draft, Zone};
+use libm::logf;
 
-/// The step, in standard errors, at which a sample's change of state keeps two segments apart.
-const CLEAR_STEP: f32 = 4.0;
-/// A segment this short is the blurred end of its neighbour.
-const BLUR_PROBES: usize = 2;
+use super::mixture::{Evidence, needed};
+use crate::mgvd::states::{NORMAL, States};
 
-fn agree(a: &Clustered, a_states: &[u8], b: &Clustered, b_states: &[u8]) -> bool {
-    let side = |state: u8| usize::from(state).cmp(&NORMAL);
-    let share_a_carrier = a_states.iter().zip(b_states).any(|(&a, &b)| side(a) == side(b) && side(a).is_ne());
-    let steps = |i: usize| {
-        let error = libm::hypotf(a.standard_errors[i], b.standard_errors[i]);
-        a_states[i] != b_states[i] && (a.levels[i] - b.levels[i]).abs() > CLEAR_STEP * error
+/// Splits a chain of adjacent segments into groups. `paths` has each sample's state in each segment.
+pub fn groups(
+    states: &States,
+    ploidy: &[u8],
+    chain: &[Evidence],
+    paths: &[Vec<u8>],
+    ln_threshold: f32,
+) -> Vec<Range<usize>> {
+    let probes = |index: usize| chain[index].adjusted.segment.rows.len();
+    let sample_cost = logf(ploidy.len() as f32);
+    let share_a_carrier = |a: usize, b: usize| {
+        let side = |state: u8| usize::from(state).cmp(&NORMAL);
+        paths.get(b).is_some_and(|b| paths[a].iter().zip(b).any(|(&a, &b)| side(a) == side(b) && side(a).is_ne()))
     };
-    share_a_carrier
-        && (b.segment.rows.len().min(a.segment.rows.len()) <= BLUR_PROBES || !(0..a_states.len()).any(steps))
-}
-
-/// The zones of a chain of adjacent segments, given each sample's state in each.
-pub fn drafts(chain: &[Clustered], evidence: &[Evidence], states: &[Vec<u8>]) -> Vec<Draft> {
-    let mut drafts: Vec<Draft> = Vec::new();
-    // The longest segment of the last draft speaks for it.
-    let mut longest: Option<usize> = None;
-    for (index, segment) in chain.iter().enumerate() {
-        if states[index].iter().all(|&state| usize::from(state) == NORMAL) {
-            longest = None;
-            continue;
-        }
-        longest = longest.filter(|&other| agree(&chain[other], &states[other], segment, &states[index]));
-        if longest.is_none() {
-            drafts.push(Draft::new(segment));
-        }
-        longest =
-            longest.filter(|&other| chain[other].segment.rows.len() >= segment.segment.rows.len()).or(Some(index));
-        if let Some(draft) = drafts.last_mut() {
-            draft.add(segment, &states[index]);
-            draft.score += evidence[index].ln_bayes_factor.max(0.0) / LN_10;
-        }
-    }
-    drafts
-}
-
-/// Each sample's runs of adjacent zones with one copy number. A call has the genotype of its longest zone.
-pub fn calls(cohort: &Cohort, zones: &[Zone], min_probes: usize) -> Vec<Call> {
-    let mut calls: Vec<Call> = Vec::new();
-    // Each sample's last call, with the probes of that call's longest zone.
-    let mut open: Vec<Option<(usize, usize)>> = vec![None; cohort.samples.len()];
-    for Zone { segment, genotypes, .. } in zones {
-        let starts_run = cohort.run_at(segment.rows.start).rows.start == segment.rows.start;
-        for (sample, (open, &genotype)) in open.iter_mut().zip(genotypes).enumerate() {
-            let reaching = open.filter(|&(call, _)| !starts_run && calls[call].segment.rows.end == segment.rows.start);
-            // A zone in which the sample has no value does not break its call.
-            match reaching
-                .filter(|&(call, _)| genotype.copies.is_none() || genotype.copies == calls[call].genotype.copies)
-            {
-                Some((call, longest)) => {
-                    calls[call].segment.extend_to(segment);
-                    if genotype.is_carrier() && segment.rows.len() > longest {
-                        (calls[call].genotype, *open) = (genotype, Some((call, segment.rows.len())));
-                    }
-                }
-                None if genotype.is_carrier() => {
-                    *open = Some((calls.len(), segment.rows.len()));
-                    calls.push(Call { segment: segment.clone(), sample, genotype });
-                }
-                None => {}
+    let agree = |a: usize, b: usize| {
+        // What a sample gains in the shorter segment from not keeping its state in the longer.
+        let (shorter, longer) = if probes(a) < probes(b) { (a, b) } else { (b, a) };
+        let gain = |sample: usize| {
+            let fits = chain[shorter].adjusted.ln_likelihoods(states, ploidy[sample], sample);
+            let fit = |index: usize| fits[usize::from(paths[index][sample])];
+            (fit(shorter) - fit(longer) - sample_cost).max(0.0)
+        };
+        let changing = (0..ploidy.len()).filter(|&sample| paths[a][sample] != paths[b][sample]);
+        // The second may also be a gap in a variant that goes on after it.
+        (share_a_carrier(a, b) || share_a_carrier(a, b + 1))
+            && changing.map(gain).sum::<f32>() < needed(ln_threshold, probes(shorter))
+    };
+    let mut groups: Vec<Range<usize>> = Vec::new();
+    // The longest segment of the last group speaks for it.
+    let mut longest = 0;
+    for index in 0..chain.len() {
+        match groups.last_mut().filter(|_| agree(longest, index)) {
+            Some(group) => {
+                group.end += 1;
+                longest = if probes(index) > probes(longest) { index } else { longest };
+            }
+            None => {
+                groups.push(index..index + 1);
+                longest = index;
             }
         }
     }
-    calls.retain(|call| call.segment.rows.len() >= min_probes);
-    calls
+    groups
 }

@@ -14,23 +14,31 @@ use crate::mgvd::states::{NORMAL, PSEUDO_COUNTS, STATES, States, posterior};
 
 /// Degrees of freedom of the priors.
 const PATTERN_FREEDOM: f32 = 4.0;
-const DISPERSION_FREEDOM: f32 = 20.0;
+const DISPERSION_FREEDOM: f32 = 60.0;
 /// The log prior cost of a state that any sample is in.
 const STATE_COSTS: [f32; STATES] = [1.5, 1.5, 0.5, 0.0, 0.5, 1.5, 2.5, 2.5];
 const MOST_ROUNDS: usize = 20;
 const SETTLED: f32 = 0.05;
 /// A normal cluster that lies further from zero than this may be no normal cluster at all.
 const NEAR_ZERO: f32 = 0.3;
-/// Outliers come in pairs too, and clipping leaves those: two probes need this many times the usual evidence.
-const PAIR_FACTOR: f32 = 2.5;
 
 /// What one segment shows by itself.
 pub struct Evidence {
+    /// With the shared patterns taken out of its levels, and the dispersion put into its errors.
+    pub adjusted: Clustered,
     pub ln_bayes_factor: f32,
-    /// The samples in each state, if the segment is a zone on its own evidence.
-    pub counts: Option<[f32; STATES]>,
-    /// Otherwise, what a sample must show, here and in the segments that follow, to start a variant here.
-    pub ln_entry_cost: f32,
+    pub is_zone: bool,
+    /// The samples in each state. Unless the segment is a zone, all are normal.
+    pub counts: [f32; STATES],
+}
+
+/// The evidence that a change over so many probes needs. Clipping leaves outliers that come in pairs.
+pub fn needed(ln_threshold: f32, probes: usize) -> f32 {
+    match probes {
+        1 => f32::INFINITY,
+        2 => 2.5 * ln_threshold,
+        _ => ln_threshold,
+    }
 }
 
 #[derive(Clone)]
@@ -38,6 +46,7 @@ struct Fit {
     coefficients: Vec<f32>,
     dispersion: f32,
     counts: [f32; STATES],
+    sure_carriers: usize,
     ln_posterior: f32,
 }
 
@@ -61,7 +70,7 @@ impl Problem<'_> {
         let mut coefficients = vec![0.0; self.patterns.len()];
         coefficients[0] = offset / self.patterns[0][0];
         let counts = PSEUDO_COUNTS.map(|count| count * self.present.len() as f32);
-        let mut fit = Fit { coefficients, dispersion: 1.0, counts, ln_posterior: f32::NEG_INFINITY };
+        let mut fit = Fit { coefficients, dispersion: 1.0, counts, sure_carriers: 0, ln_posterior: f32::NEG_INFINITY };
         for _ in 0..MOST_ROUNDS {
             let before = fit.ln_posterior;
             self.improve(&mut fit, carriers);
@@ -82,6 +91,7 @@ impl Problem<'_> {
         let total = fit.counts.iter().chain(&PSEUDO_COUNTS).sum::<f32>();
         let shares: [f32; STATES] = std::array::from_fn(|state| (fit.counts[state] + PSEUDO_COUNTS[state]) / total);
         let (mut ln_posterior, mut counts, mut misfit) = (self.ln_prior(fit), [0.0; STATES], 0.0);
+        fit.sure_carriers = 0;
         // Each sample's weight, and its weighted residual.
         let mut pulls = Vec::with_capacity(self.present.len());
         for &i in &self.present {
@@ -94,6 +104,7 @@ impl Problem<'_> {
                 (is_normal, self.states.ln_likelihood(self.ploidy[i], NORMAL, level, error))
             };
             ln_posterior += ln_likelihood;
+            fit.sure_carriers += usize::from(probabilities[NORMAL] < 0.001);
             let (mut weight, mut pull) = (0.0, 0.0);
             for (state, probability) in probabilities.into_iter().enumerate().filter(|state| state.1 > 0.0) {
                 let precision = probability / self.states.of(self.ploidy[i])[state].variance(error);
@@ -125,8 +136,7 @@ impl Problem<'_> {
     }
 }
 
-/// Weighs a segment, then takes the shared patterns out of its levels and puts the dispersion into its errors.
-pub fn explain(cohort: &Cohort, states: &States, segment: &mut Clustered, ln_threshold: f32) -> Evidence {
+pub fn weigh(cohort: &Cohort, states: &States, segment: &Clustered, ln_threshold: f32) -> Evidence {
     let (rows, patterns) = (segment.segment.rows.clone(), &cohort.noise.patterns[..]);
     let problem = Problem {
         states,
@@ -146,12 +156,14 @@ pub fn explain(cohort: &Cohort, states: &States, segment: &mut Clustered, ln_thr
     let mixture = starts.map(|start| problem.fit(start, true)).max_by(|a, b| a.ln_posterior.total_cmp(&b.ln_posterior));
     let mixture = mixture.filter(varies).unwrap_or_else(|| noise.clone());
     let ln_bayes_factor = mixture.ln_posterior - noise.ln_posterior;
-    let is_zone = ln_bayes_factor > ln_threshold * if rows.len() > 2 { 1.0 } else { PAIR_FACTOR };
-    let fit = if is_zone { mixture } else { noise };
-    for (sample, (level, error)) in segment.levels.iter_mut().zip(&mut segment.standard_errors).enumerate() {
+    // Two outliers in one sample are more likely than its having two probes far out by more than a copy.
+    let far_out: f32 = (0..STATES).filter(|state| state.abs_diff(NORMAL) > 1).map(|state| mixture.counts[state]).sum();
+    let is_lone_pair = rows.len() == 2 && far_out > 0.5 && mixture.sure_carriers < 2;
+    let is_zone = ln_bayes_factor > needed(ln_threshold, rows.len()) && !is_lone_pair;
+    let (fit, mut adjusted) = (if is_zone { mixture } else { noise }, segment.clone());
+    for (sample, (level, error)) in adjusted.levels.iter_mut().zip(&mut adjusted.standard_errors).enumerate() {
         *level -= shared(patterns, &fit.coefficients, sample);
         *error *= fit.dispersion.sqrt();
     }
-    let ln_entry_cost = PAIR_FACTOR * ln_threshold + logf(segment.levels.len() as f32);
-    Evidence { ln_bayes_factor, counts: is_zone.then_some(fit.counts), ln_entry_cost }
+    Evidence { adjusted, ln_bayes_factor, is_zone, counts: fit.counts }
 }

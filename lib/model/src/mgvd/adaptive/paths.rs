@@ -7,40 +7,34 @@ use libm::logf;
 use rayon::prelude::*;
 
 use super::mixture::Evidence;
-use crate::mgvd::cluster::Clustered;
-use crate::mgvd::cohort::Cohort;
 use crate::mgvd::states::{NORMAL, PSEUDO_COUNTS, STATES, States, best, posterior};
 
 /// Without evidence either way, a variant ends at a breakpoint.
 const STAYING_COST: f32 = 1.0;
 
 /// For each segment of `chain`, the state of each sample.
-pub fn most_probable(cohort: &Cohort, states: &States, chain: &[Clustered], evidence: &[Evidence]) -> Vec<Vec<u8>> {
-    let ploidy = &cohort.baseline_at(chain[0].segment.rows.start).ploidy;
-    let path = |sample: usize| path(states, ploidy[sample], sample, chain, evidence);
+pub fn most_probable(states: &States, ploidy: &[u8], chain: &[Evidence]) -> Vec<Vec<u8>> {
+    let path = |sample: usize| path(states, ploidy[sample], sample, chain);
     let paths: Vec<_> = (0..ploidy.len()).into_par_iter().map(path).collect();
     (0..chain.len()).map(|index| paths.iter().map(|path| path[index]).collect()).collect()
 }
 
 /// The log odds against normal at which a sample enters each state, from the others' states.
 fn entry_odds(evidence: &Evidence, ln_likelihoods: &[f32; STATES]) -> [f32; STATES] {
-    let Some(counts) = evidence.counts else {
-        return std::array::from_fn(|state| if state == NORMAL { 0.0 } else { -evidence.ln_entry_cost });
-    };
+    let counts = evidence.counts;
     let (own, _) = posterior(ln_likelihoods, &std::array::from_fn(|state| counts[state] + PSEUDO_COUNTS[state]));
     let others = |state: usize| (counts[state] - own[state]).max(0.0) + PSEUDO_COUNTS[state];
     std::array::from_fn(|state| logf(others(state) / others(NORMAL)))
 }
 
-fn path(states: &States, ploidy: u8, sample: usize, chain: &[Clustered], evidence: &[Evidence]) -> Vec<u8> {
+fn path(states: &States, ploidy: u8, sample: usize, chain: &[Evidence]) -> Vec<u8> {
     if ploidy == 0 {
         return vec![NORMAL as u8; chain.len()];
     }
     let mut scores: [f32; STATES] = std::array::from_fn(|state| if state == NORMAL { 0.0 } else { f32::NEG_INFINITY });
     let mut origins = Vec::with_capacity(chain.len());
-    for (segment, evidence) in chain.iter().zip(evidence) {
-        let error = segment.standard_errors[sample];
-        let ln_likelihoods = states.ln_likelihoods(ploidy, segment.levels[sample], error * error);
+    for evidence in chain {
+        let ln_likelihoods = evidence.adjusted.ln_likelihoods(states, ploidy, sample);
         let (entries, leader) = (entry_odds(evidence, &ln_likelihoods), best(&scores));
         let (leading, mut origin) = (scores[leader], [0; STATES]);
         for state in 0..STATES {

@@ -77,8 +77,7 @@ impl<'a> Determination<'a> {
         // With half the threshold, some cluster of every candidate carries.
         let state = |sample: usize| match centroids.get(usize::from(candidate.clusters[sample])) {
             Some(centroid) if (centroid - normal).abs() > cnvz / 2.0 && ploidy[sample] > 0 => {
-                let error = candidate.standard_errors[sample];
-                let mut fits = self.states.ln_likelihoods(ploidy[sample], candidate.levels[sample], error * error);
+                let mut fits = candidate.ln_likelihoods(&self.states, ploidy[sample], sample);
                 fits[if *centroid > normal { 0..NORMAL + 1 } else { NORMAL..STATES }].fill(f32::NEG_INFINITY);
                 best(&fits) as u8
             }
@@ -90,9 +89,7 @@ impl<'a> Determination<'a> {
         if !self.open_zone.as_ref().is_some_and(joins) {
             self.close_zone();
         }
-        let draft = self.open_zone.get_or_insert_with(|| Draft::new(&candidate));
-        draft.add(&candidate, &states);
-        draft.score = draft.score.max(score);
+        self.open_zone.get_or_insert_with(|| Draft::new(&candidate)).add(&candidate, &states, score);
 
         for (sample, state) in states.into_iter().map(usize::from).enumerate().filter(|sample| sample.1 != NORMAL) {
             let is_gain = state > NORMAL;
