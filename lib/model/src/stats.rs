@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use libm::{exp, log};
+use libm::{erfc, exp, log};
 
 /// The standard deviation of a normal distribution, in units of its median absolute deviation.
 pub const SD_PER_MAD: f64 = 1.4826;
@@ -50,6 +50,11 @@ pub fn total(values: &[f32]) -> f64 {
 pub fn ln_sum_exp(ln_values: &[f64]) -> f64 {
     let largest = ln_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     largest + log(ln_values.iter().map(|value| exp(value - largest)).sum())
+}
+
+/// The probability that a standard normal variable is below `z`.
+pub fn normal_below(z: f64) -> f64 {
+    erfc(-z / std::f64::consts::SQRT_2) / 2.0
 }
 
 /// The maximal stretches of `range` over which `key` is constant, each with its key.

@@ -1,0 +1,83 @@
+//! The fields of an alignment record that are used, whatever its file format.
+
+/// The bits of a record's FLAG.
+pub mod flag {
+    pub const PAIRED: u16 = 0x1;
+    pub const PROPER_PAIR: u16 = 0x2;
+    pub const UNMAPPED: u16 = 0x4;
+    pub const MATE_UNMAPPED: u16 = 0x8;
+    pub const REVERSE: u16 = 0x10;
+    pub const MATE_REVERSE: u16 = 0x20;
+    pub const FIRST: u16 = 0x40;
+    pub const LAST: u16 = 0x80;
+    pub const SECONDARY: u16 = 0x100;
+    pub const FAILED: u16 = 0x200;
+    pub const DUPLICATE: u16 = 0x400;
+    pub const SUPPLEMENTARY: u16 = 0x800;
+}
+
+/// What a CIGAR operation does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// M, = or X.
+    Aligned,
+    Inserted,
+    Deleted,
+    Skipped,
+    /// S or H.
+    Clipped,
+    Padding,
+}
+
+/// One record. Contigs and positions are -1 where there is none.
+#[derive(Clone, Copy, Debug)]
+pub struct Alignment<'a> {
+    pub contig: i32,
+    pub start: i32,
+    pub flags: u16,
+    pub mapq: u8,
+    pub mate_contig: i32,
+    pub mate_start: i32,
+    pub template_length: i32,
+    /// The index of the read's library.
+    pub library: u8,
+    /// Operations as BAM packs them.
+    pub cigar: &'a [[u8; 4]],
+}
+
+impl Alignment<'_> {
+    /// Whether any of `bits` is set.
+    pub fn has(&self, bits: u16) -> bool {
+        self.flags & bits != 0
+    }
+
+    /// Each operation with its length.
+    pub fn operations(&self) -> impl DoubleEndedIterator<Item = (Operation, u32)> {
+        self.cigar.iter().map(|&bytes| {
+            let packed = u32::from_le_bytes(bytes);
+            let operation = match packed & 0xf {
+                0 | 7 | 8 => Operation::Aligned,
+                1 => Operation::Inserted,
+                2 => Operation::Deleted,
+                3 => Operation::Skipped,
+                4 | 5 => Operation::Clipped,
+                _ => Operation::Padding,
+            };
+            (operation, packed >> 4)
+        })
+    }
+
+    /// Whether the mate is on the same contig and the other strand.
+    pub fn has_opposite_mate(&self) -> bool {
+        self.flags & (flag::PAIRED | flag::MATE_UNMAPPED) == flag::PAIRED
+            && self.mate_contig == self.contig
+            && self.mate_start >= 0
+            && self.has(flag::REVERSE) != self.has(flag::MATE_REVERSE)
+    }
+
+    /// The length of the fragment, if the two reads face each other.
+    pub fn insert_bp(&self) -> Option<u32> {
+        let length = if self.has(flag::REVERSE) { self.template_length.wrapping_neg() } else { self.template_length };
+        (self.has_opposite_mate() && length > 0).then_some(length as u32)
+    }
+}

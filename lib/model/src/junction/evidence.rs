@@ -1,0 +1,136 @@
+//! What single reads say about junctions, noted while they are counted.
+//!
+//! No tag or read name is used, so that every file format gives the same evidence at the cost of depth alone.
+
+use super::{MAX_INSERT_BP, MIN_JUMP_BP};
+use crate::depth::{Alignment, Operation, flag};
+
+const MIN_MAPQ: u8 = 20;
+const MIN_CLIP_BP: u32 = 12;
+/// No library's inserts are judged too long below this, which bounds what must be kept before they are known.
+const MIN_LONG_INSERT_BP: u32 = 500;
+
+/// One read of a pair that may span a junction.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Mate {
+    pub contig: u32,
+    pub forward_start: u32,
+    pub reverse_start: u32,
+    pub is_reverse: bool,
+    pub end: u32,
+    pub library: u8,
+}
+
+/// The clipped end of an alignment.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Clip {
+    pub contig: u32,
+    /// A hash of what the pieces of a split read share: length, strand, and the place of the mate.
+    pub read: u32,
+    pub position: u32,
+    /// The read's bases before the clip point, modulo 65,536.
+    pub offset: u16,
+    /// Whether the alignment stops here, rather than starts.
+    pub is_exit: bool,
+    pub is_primary: bool,
+}
+
+/// A long deletion in a CIGAR.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub contig: u32,
+    pub start: u32,
+    pub length: u32,
+}
+
+/// The evidence from any number of reads.
+#[derive(Default)]
+pub struct Evidence {
+    pub(super) mates: Vec<Mate>,
+    pub(super) clips: Vec<Clip>,
+    pub(super) gaps: Vec<Gap>,
+    /// For each library, the number of pairs with each insert length.
+    pub(super) inserts: Vec<[u64; MAX_INSERT_BP as usize + 1]>,
+}
+
+impl Evidence {
+    fn inserts_of(&mut self, library: usize) -> &mut [u64] {
+        if self.inserts.len() <= library {
+            self.inserts.resize(library + 1, [0; _]);
+        }
+        &mut self.inserts[library]
+    }
+
+    #[inline]
+    pub(crate) fn note_insert(&mut self, read: &Alignment) {
+        if let Some(insert @ ..=MAX_INSERT_BP) = read.insert_bp() {
+            self.inserts_of(read.library.into())[insert as usize] += 1;
+        }
+    }
+
+    pub(crate) fn note(&mut self, read: &Alignment) {
+        if read.mapq < MIN_MAPQ {
+            return;
+        }
+        let (contig, start) = (read.contig as u32, read.start as u32);
+        let is_primary = !read.has(flag::SECONDARY | flag::SUPPLEMENTARY);
+        let (mut end, mut length) = (start, 0u32);
+        for (operation, bases) in read.operations() {
+            if operation == Operation::Deleted && i64::from(bases) >= MIN_JUMP_BP && !read.has(flag::SECONDARY) {
+                self.gaps.push(Gap { contig, start: end, length: bases });
+            }
+            if matches!(operation, Operation::Aligned | Operation::Deleted | Operation::Skipped) {
+                end = end.saturating_add(bases);
+            }
+            if matches!(operation, Operation::Aligned | Operation::Inserted | Operation::Clipped) {
+                length = length.saturating_add(bases);
+            }
+        }
+        if is_primary && read.has_opposite_mate() {
+            self.note_mate(read, end);
+        }
+        // A fragment shorter than its read is clipped at the adapter.
+        if !is_primary || !read.has(flag::PROPER_PAIR) || read.insert_bp().is_none_or(|insert| insert >= length) {
+            self.note_clips(read, end, length, is_primary);
+        }
+    }
+
+    fn note_mate(&mut self, read: &Alignment, end: u32) {
+        let is_reverse = read.has(flag::REVERSE);
+        let (own, other) = (read.start as u32, read.mate_start as u32);
+        let (forward_start, reverse_start) = if is_reverse { (other, own) } else { (own, other) };
+        let shortest = if read.has(flag::PROPER_PAIR) { MAX_INSERT_BP } else { MIN_LONG_INSERT_BP };
+        let is_far = read.insert_bp().is_some_and(|insert| insert > shortest);
+        let is_everted = reverse_start + 100 < forward_start && !read.has(flag::PROPER_PAIR);
+        if is_far || is_everted {
+            let contig = read.contig as u32;
+            self.mates.push(Mate { contig, forward_start, reverse_start, is_reverse, end, library: read.library });
+        }
+    }
+
+    fn note_clips(&mut self, read: &Alignment, end: u32, length: u32, is_primary: bool) {
+        fn clipped(operations: impl Iterator<Item = (Operation, u32)>) -> u32 {
+            let clips = operations.take_while(|(operation, _)| *operation == Operation::Clipped);
+            clips.fold(0, |total: u32, (_, bases)| total.saturating_add(bases))
+        }
+        let mate = if read.has(flag::PAIRED) && !read.has(flag::MATE_UNMAPPED) { read.mate_start as u32 } else { 0 };
+        let shared = [length, mate, (read.flags & (flag::REVERSE | flag::FIRST | flag::LAST)).into()];
+        let hash = shared.iter().fold(0u32, |hash, part| (hash.rotate_left(13) ^ part).wrapping_mul(0x9e37_79b1));
+        let (before, after) = (clipped(read.operations()), clipped(read.operations().rev()));
+        for (bases, position, offset, is_exit) in [(before, read.start as u32, before, false), (after, end, length - after, true)] {
+            if bases >= MIN_CLIP_BP {
+                let contig = read.contig as u32;
+                self.clips.push(Clip { contig, read: hash, position, offset: offset as u16, is_exit, is_primary });
+            }
+        }
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.mates.extend(other.mates);
+        self.clips.extend(other.clips);
+        self.gaps.extend(other.gaps);
+        for (library, counts) in other.inserts.iter().enumerate() {
+            self.inserts_of(library).iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+        }
+    }
+}

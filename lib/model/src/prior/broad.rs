@@ -1,0 +1,194 @@
+//! Broad events: megabases at a level of their own, whole-numbered or not.
+//!
+//! No section is long enough to see one whole, or to tell a faint one from a wave. Each contig is therefore fitted
+//! here with steps, in blocks of 100 kb, and an event that stands out from the sample's own waves becomes the
+//! background against which its sections are sampled.
+
+use std::ops::Range;
+
+use libm::exp;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Domain;
+use super::bins::{Bin, Grid};
+use super::noise::allan_variances;
+use crate::layout::Layout;
+use crate::stats::{intersection, median, normal_below, prefix_sums, stretches};
+
+const BLOCK_BP: u32 = 100_000;
+const MIN_LENGTH_BP: u32 = 3_000_000;
+/// The faintest event, in copies: one copy in a fifth of the cells.
+const MIN_SHIFT: f32 = 0.18;
+const MIN_Z: f64 = 5.0;
+/// The spacing of the levels that are tried, in copies.
+const LEVEL_STEP: f32 = 0.05;
+const LEVELS: Range<i32> = -80..161;
+/// The most that one block can cost, in nats, and the cost of a step. Ten blocks cannot pay for two steps.
+const BLOCK_COST: f32 = 3.0;
+const STEP_COST: f32 = 15.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Broad {
+    pub rows: Range<usize>,
+    /// Copies more than expected.
+    pub shift: f32,
+    pub shift_se: f32,
+    /// 95% credible intervals for the first row and the end.
+    pub start_interval: Range<usize>,
+    pub end_interval: Range<usize>,
+}
+
+impl Broad {
+    /// The probability that the level truly differs from the expected in this direction.
+    pub fn probability(&self) -> f64 {
+        normal_below(f64::from(self.shift.abs() / self.shift_se))
+    }
+}
+
+/// The usable blocks of one contig.
+struct Blocks {
+    bins: Vec<Range<usize>>,
+    ratios: Vec<f32>,
+    ploidies: Vec<f32>,
+}
+
+impl Blocks {
+    fn new(domains: &[Domain], grid: &Grid, bins: &[Bin]) -> Self {
+        let size = grid.bins_for(BLOCK_BP);
+        let mut blocks = Self { bins: Vec::new(), ratios: Vec::new(), ploidies: Vec::new() };
+        for domain in domains {
+            let all = grid.bins_in(&domain.rows);
+            for block in all.clone().step_by(size).map(|first| first..(first + size).min(all.end)) {
+                let usable = bins[block.clone()].iter().filter(|bin| bin.weight > 0.0);
+                let (count, sum, weight) = usable.fold((0, 0.0, 0.0), |s, b| (s.0 + 1, s.1 + b.ratio.min(8.0) * b.weight, s.2 + b.weight));
+                if 2 * count >= size {
+                    blocks.bins.push(block);
+                    blocks.ratios.push(sum / weight);
+                    blocks.ploidies.push(domain.ploidy.into());
+                }
+            }
+        }
+        blocks
+    }
+
+    fn shift(&self, block: usize) -> f32 {
+        (self.ratios[block] - 1.0) * self.ploidies[block]
+    }
+
+    fn median_shift(&self, blocks: &Range<usize>) -> f32 {
+        median(&mut blocks.clone().map(|block| self.shift(block)).collect::<Vec<_>>()).unwrap_or(0.0)
+    }
+
+    /// The best fit by steps, under a loss that is quadratic near a level and flat far from it.
+    fn steps(&self, sd: f32) -> Vec<Range<usize>> {
+        let mut costs: Vec<_> = LEVELS.map(|level| if level == 0 { 0.0 } else { STEP_COST / 2.0 }).collect();
+        let cheapest = |costs: &[f32]| (0..costs.len()).fold(0, |best, i| if costs[i] < costs[best] { i } else { best });
+        let mut trail = Vec::new();
+        for block in 0..self.bins.len() {
+            let best = cheapest(&costs);
+            let (least, shift) = (costs[best], self.shift(block).min(LEVELS.end as f32 * LEVEL_STEP));
+            trail.push((best, costs.iter().map(|cost| *cost > least + STEP_COST).collect::<Vec<_>>()));
+            for (cost, level) in costs.iter_mut().zip(LEVELS) {
+                let z = (shift - level as f32 * LEVEL_STEP) / sd;
+                *cost = (*cost - least).min(STEP_COST) + (z * z / 2.0).min(BLOCK_COST);
+            }
+        }
+        let mut path = vec![cheapest(&costs); trail.len()];
+        for block in (1..trail.len()).rev() {
+            path[block - 1] = if trail[block].1[path[block]] { trail[block].0 } else { path[block] };
+        }
+        let mut steps: Vec<_> = stretches(0..path.len(), |block| path[block]).map(|(blocks, _)| blocks).collect();
+        steps.dedup_by(|next, kept| {
+            let (a, b) = (self.median_shift(kept), self.median_shift(next));
+            let is_alike = (a - b).abs() < MIN_SHIFT * (1.0 + a.abs().min(b.abs())) && (a.abs() < MIN_SHIFT) == (b.abs() < MIN_SHIFT);
+            if is_alike {
+                kept.end = next.end;
+            }
+            is_alike
+        });
+        steps
+    }
+
+    /// The bin at which the level steps, near the start of `block`, and a credible interval for it.
+    fn edge(&self, block: usize, shifts: (f32, f32), bins: &[Bin], variance_of_a_bin: f64) -> (usize, Range<usize>) {
+        let near = self.bins[block.saturating_sub(5)].start..self.bins[(block + 4).min(self.bins.len() - 1)].end;
+        let [before, after] = [shifts.0, shifts.1].map(|shift| f64::from(1.0 + shift / self.ploidies[block]));
+        let (middle, step, reach) = ((before + after) / 2.0, before - after, 3.0 * variance_of_a_bin.sqrt());
+        let favours_before = |bin: &Bin| {
+            let off = (f64::from(bin.ratio) - middle).clamp(-step.abs() - reach, step.abs() + reach);
+            if bin.weight > 0.0 { off * step / variance_of_a_bin } else { 0.0 }
+        };
+        let ln_posterior = prefix_sums(bins[near.clone()].iter().map(favours_before));
+        let best = (0..ln_posterior.len()).fold(0, |best, i| if ln_posterior[i] > ln_posterior[best] { i } else { best });
+        let mass = prefix_sums(ln_posterior.iter().map(|value| exp(value - ln_posterior[best])));
+        let at = |share: f64| near.start + mass.partition_point(|&sum| sum < share * mass[mass.len() - 1]) - 1;
+        (near.start + best, at(0.025).min(near.start + best)..at(0.975).max(near.start + best))
+    }
+}
+
+/// The broad events, given domains that have none yet. The ratios are centred on 1.
+pub(super) fn find(layout: &Layout, domains: &[Domain], grid: &Grid, bins: &[Bin]) -> Vec<Broad> {
+    let contig = |domain: &Domain| layout.window(domain.rows.start).contig;
+    let contigs: Vec<_> = domains.chunk_by(|a, b| contig(a) == contig(b)).collect();
+    let contigs: Vec<_> = contigs.par_iter().map(|domains| Blocks::new(domains, grid, bins)).collect();
+    let block_bp = grid.bin_bp.saturating_mul(grid.bins_for(BLOCK_BP) as u32);
+    let min_blocks = MIN_LENGTH_BP.div_ceil(block_bp).max(3) as usize;
+
+    // In copies squared, for blocks of 1, 2, 4 and so on.
+    let shifts: Vec<_> = contigs.iter().flat_map(|blocks| (0..blocks.bins.len()).map(|block| blocks.shift(block))).collect();
+    let variances = allan_variances(&shifts, min_blocks);
+    let Some(long_run) = (0..variances.len()).map(|scale| variances[scale] * f64::from(1 << scale)).reduce(f64::max) else {
+        return Vec::new();
+    };
+    let (longest, slowest) = (f64::from(1 << (variances.len() - 1)), variances[variances.len() - 1]);
+    // Beyond the scales that can be measured, waves are taken to average out far more slowly than white noise.
+    let standard_error = |blocks: usize| (slowest * (longest / blocks as f64).sqrt().min(1.0)).sqrt().max(0.005);
+    let variance_of_a_bin = (variances[0] * grid.bins_for(BLOCK_BP) as f64 / 4.0).max(1e-4);
+
+    let events = contigs.par_iter().filter(|blocks| blocks.bins.len() >= min_blocks).flat_map_iter(|blocks| {
+        let steps = blocks.steps((long_run.sqrt() as f32).max(1.5 * LEVEL_STEP));
+        let shifts: Vec<_> = steps.iter().map(|step| blocks.median_shift(step)).collect();
+        let all = blocks.bins[0].start..blocks.bins[blocks.bins.len() - 1].end;
+        let row = move |bin: usize| if bin < all.end { grid.rows(bin).start } else { grid.rows(all.end - 1).end };
+        let mut edges = vec![(all.start, all.start..all.start)];
+        edges.extend((1..steps.len()).map(|i| blocks.edge(steps[i].start, (shifts[i - 1], shifts[i]), bins, variance_of_a_bin)));
+        edges.push((all.end, all.end..all.end));
+        let candidates = steps.iter().enumerate().filter_map(|(i, step)| {
+            let (shift, shift_se) = (shifts[i], standard_error(step.len()));
+            // A stretch with no copies is no background: there is nothing to compare within it.
+            let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
+            let is_event = step.len() >= min_blocks && shift.abs() >= MIN_SHIFT && f64::from(shift.abs()) >= MIN_Z * shift_se;
+            let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
+            (is_event && has_copies && edges[i].0 < edges[i + 1].0).then(|| Broad {
+                rows: row(edges[i].0)..row(edges[i + 1].0),
+                shift,
+                shift_se: shift_se as f32,
+                start_interval: interval(&edges[i].1),
+                end_interval: interval(&edges[i + 1].1),
+            })
+        });
+        candidates.collect::<Vec<_>>()
+    });
+    let mut events: Vec<Broad> = events.collect();
+    events.dedup_by(|next, kept| next.rows.start < kept.rows.end);
+    events
+}
+
+/// Cuts domains at the ends of broad events, and gives each piece its level.
+pub(super) fn split(domains: &[Domain], events: &[Broad]) -> Vec<Domain> {
+    let mut pieces = Vec::new();
+    for domain in domains {
+        let mut start = domain.rows.start;
+        let events = &events[events.partition_point(|event| event.rows.end <= start)..];
+        for event in events.iter().take_while(|event| event.rows.start < domain.rows.end) {
+            let rows = intersection(&event.rows, &domain.rows);
+            pieces.push(Domain { rows: start..rows.start, ..*domain });
+            start = rows.end;
+            pieces.push(Domain { rows, level: (1.0 + event.shift / f32::from(domain.ploidy)).max(0.15), ..*domain });
+        }
+        pieces.push(Domain { rows: start..domain.rows.end, ..*domain });
+    }
+    pieces.retain(|piece| !piece.rows.is_empty());
+    pieces
+}
