@@ -1,11 +1,12 @@
 //! Reads BED files.
 
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use cnveyor_model::genome::Interval;
+use cnveyor_model::genome::{Contig, Interval, Span};
 
-use crate::text::{Row, Text};
+use crate::text::{Row, Text, cell};
 
 /// The interval in the first three columns of a row.
 pub fn interval(row: &Row) -> Result<Interval> {
@@ -41,4 +42,14 @@ pub fn read(path: &Path) -> Result<Vec<Interval>> {
 pub fn copy_number(row: &Row) -> Result<f64> {
     let copies = row.number(3)?.filter(|&copies| copies >= 0.0);
     copies.ok_or_else(|| anyhow::anyhow!("column 4 must hold a copy number"))
+}
+
+/// Writes a simulated sample's events. A mosaic event's copy number is fractional.
+pub fn write_truth(sink: &mut impl Write, contigs: &[Contig], truth: &[(Span, f64, bool)]) -> Result<()> {
+    writeln!(sink, "#contig\tstart\tend\tcopy_number\ttype")?;
+    for (Span { contig, start, end }, copies, is_gain) in truth {
+        let (name, kind) = (cell(&contigs[*contig].name), if *is_gain { "DUP" } else { "DEL" });
+        writeln!(sink, "{name}\t{start}\t{end}\t{}\t{kind}", (copies * 1000.0).round() / 1000.0)?;
+    }
+    Ok(())
 }

@@ -1,9 +1,18 @@
 //! Every file format that cnveyor reads or writes. An error from here names its file.
 
+pub mod alignments;
 pub mod bed;
+pub mod calls;
 pub mod cohort;
+pub mod depth;
+pub mod depth_table;
+pub mod fasta;
 pub mod input;
+mod junctions;
 pub mod output;
+pub mod part;
+mod pipeline;
+pub mod prior;
 pub mod sheet;
 pub mod table;
 pub mod text;

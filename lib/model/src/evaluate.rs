@@ -33,7 +33,9 @@ fn share(part: u64, whole: u64) -> Option<f64> {
 impl Measures {
     fn new(truth: u64, found: u64, called: u64, right: u64) -> Self {
         let (recall, precision) = (share(found, truth), share(right, called));
-        let f1 = recall.map(|r| (r, precision.unwrap_or(0.0))).map(|(r, p)| if r + p > 0.0 { 2.0 * r * p / (r + p) } else { 0.0 });
+        let f1 = recall
+            .map(|r| (r, precision.unwrap_or(0.0)))
+            .map(|(r, p)| if r + p > 0.0 { 2.0 * r * p / (r + p) } else { 0.0 });
         Self { truth, called, recall, precision, f1, false_positive_rate: None }
     }
 }
@@ -59,8 +61,9 @@ pub struct Accuracy {
     pub detection: Vec<Detection>,
 }
 
-/// The sizes of the paper's design, and one class for all that is smaller.
-const SIZES_BP: [u32; 11] = [0, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000];
+/// The sizes in CONY's Table S3.
+pub const PAPER_SIZES_BP: [u32; 10] =
+    [1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000];
 
 fn bases(spans: &[Span]) -> u64 {
     spans.iter().map(|span| u64::from(span.length_bp())).sum()
@@ -82,7 +85,8 @@ fn is_matched(span: &Span, others: &[Span]) -> bool {
 /// `genome_bp` is needed for false positive rates. Events shorter than `min_bp` can match, but are not counted.
 pub fn evaluate(truth: &[Event], calls: &[Event], genome_bp: Option<u64>, min_bp: u32) -> Accuracy {
     let spans = |events: &[Event], is_gain: bool| {
-        let mut spans: Vec<_> = events.iter().filter(|event| event.is_gain == is_gain).map(|event| event.span).collect();
+        let mut spans: Vec<_> =
+            events.iter().filter(|event| event.is_gain == is_gain).map(|event| event.span).collect();
         spans.sort_unstable();
         spans
     };
@@ -97,8 +101,9 @@ pub fn evaluate(truth: &[Event], calls: &[Event], genome_bp: Option<u64>, min_bp
         }
         let called = union(calls);
         for span in &truth {
-            let from_bp = SIZES_BP[SIZES_BP.partition_point(|&size| size <= span.length_bp()) - 1];
-            let class = detection.entry((is_gain, from_bp)).or_insert(Detection { is_gain, from_bp, truth: 0, detected: 0 });
+            let from_bp = PAPER_SIZES_BP.into_iter().rfind(|&size| size <= span.length_bp()).unwrap_or(0);
+            let class =
+                detection.entry((is_gain, from_bp)).or_insert(Detection { is_gain, from_bp, truth: 0, detected: 0 });
             let next = called.get(called.partition_point(|call| (call.contig, call.end) <= (span.contig, span.start)));
             class.truth += 1;
             class.detected += u64::from(next.is_some_and(|call| call.overlap_bp(span) > 0));
@@ -106,7 +111,8 @@ pub fn evaluate(truth: &[Event], calls: &[Event], genome_bp: Option<u64>, min_bp
         let (true_bp, called_bp) = (joint_bases(&truth, &[]), bases(&called));
         let shared_bp = true_bp + called_bp - joint_bases(&truth, &called);
         right_bp += shared_bp;
-        let false_positive_rate = genome_bp.and_then(|genome| share(called_bp - shared_bp, genome.saturating_sub(true_bp)));
+        let false_positive_rate =
+            genome_bp.and_then(|genome| share(called_bp - shared_bp, genome.saturating_sub(true_bp)));
         Measures { false_positive_rate, ..Measures::new(true_bp, shared_bp, called_bp, shared_bp) }
     });
     let touched_bp = bases(&union(truth.iter().chain(calls).map(|event| event.span).collect()));

@@ -13,7 +13,7 @@ pub struct Contig {
 }
 
 /// A stretch of a contig, which is known by its index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub contig: usize,
     pub start: u32,

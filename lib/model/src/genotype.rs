@@ -23,7 +23,9 @@ pub struct Genotype {
 
 /// `None` where the site has no usable window.
 pub fn genotype(plan: &Plan, tracks: &Tracks, site: &Span) -> Option<Genotype> {
-    let rows = Some(plan.layout.nearest(site)).filter(|rows| !rows.is_empty()).unwrap_or_else(|| plan.layout.overlapping(site));
+    let rows = Some(plan.layout.nearest(site))
+        .filter(|rows| !rows.is_empty())
+        .unwrap_or_else(|| plan.layout.overlapping(site));
     let ploidy = plan.domain_of(&rows)?.ploidy;
     let same = plan.domains_over(&rows).iter().filter(|domain| domain.ploidy == ploidy).map(|domain| &domain.rows);
     let (first, last) = (same.clone().next()?.start, same.last()?.end);
@@ -40,7 +42,8 @@ pub fn genotype(plan: &Plan, tracks: &Tracks, site: &Span) -> Option<Genotype> {
     let distance = |state: usize| (states.rates[state] - ratio).abs();
     let is_clear = distance(states.resting) < 0.4 / f64::from(ploidy);
     let ln_joint = |state: usize| {
-        let ln_likelihood = likelihood.ln_segment(0..usable.len(), state) - likelihood.ln_segment(0..usable.len(), states.resting);
+        let ln_likelihood =
+            likelihood.ln_segment(0..usable.len(), state) - likelihood.ln_segment(0..usable.len(), states.resting);
         log(prior(state)) + if is_clear { ln_likelihood.min(0.0) } else { ln_likelihood }
     };
     let ln_joints: Vec<_> = (0..states.count()).map(ln_joint).collect();

@@ -74,7 +74,8 @@ pub fn assembly(layout: &Layout) -> Option<&'static Assembly> {
 pub fn role_by_name(name: &str) -> Role {
     let name = name.to_ascii_lowercase();
     let bare = name.strip_prefix("chr").unwrap_or(&name);
-    let is_scaffold = |prefix: &&str| bare.strip_prefix(*prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let is_scaffold =
+        |prefix: &&str| bare.strip_prefix(*prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     match bare {
         "x" => Role::X,
         "y" => Role::Y,
@@ -97,7 +98,13 @@ pub fn roles(layout: &Layout) -> Vec<Role> {
     let role = |contig: &Contig| match human {
         Some(human) if has_length(layout, contig, human.x_bp) => Role::X,
         Some(human) if has_length(layout, contig, human.y_bp) => Role::Y,
-        Some(_) if layout.exact_lengths && contig.length < HUMAN_CHROMOSOME_BP && role_by_name(&contig.name) == Role::Autosome => Role::Minor,
+        Some(_)
+            if layout.exact_lengths
+                && contig.length < HUMAN_CHROMOSOME_BP
+                && role_by_name(&contig.name) == Role::Autosome =>
+        {
+            Role::Minor
+        }
         _ => role_by_name(&contig.name),
     };
     let mut roles: Vec<_> = layout.contigs.iter().map(role).collect();
@@ -107,7 +114,11 @@ pub fn roles(layout: &Layout) -> Vec<Role> {
         contigs.map(|(contig, _)| u64::from(contig.length)).sum()
     };
     if length(true) > length(false) {
-        let scaffolds = layout.contigs.iter().zip(&mut roles).filter(|(contig, role)| **role == Role::Minor && contig.name.len() > 5);
+        let scaffolds = layout
+            .contigs
+            .iter()
+            .zip(&mut roles)
+            .filter(|(contig, role)| **role == Role::Minor && contig.name.len() > 5);
         scaffolds.for_each(|(_, role)| *role = Role::Autosome);
     }
     roles
@@ -118,7 +129,9 @@ pub fn pseudoautosomal(layout: &Layout, roles: &[Role], role: Role) -> Vec<Span>
     let Some(human) = assembly(layout) else { return Vec::new() };
     let regions = if role == Role::X { &human.x_pseudoautosomal } else { &human.y_pseudoautosomal };
     let contigs = (0..roles.len()).filter(|&contig| roles[contig] == role);
-    contigs.flat_map(|contig| regions.iter().map(move |bases| Span { contig, start: bases.start, end: bases.end })).collect()
+    contigs
+        .flat_map(|contig| regions.iter().map(move |bases| Span { contig, start: bases.start, end: bases.end }))
+        .collect()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -181,7 +194,8 @@ mod tests {
 
     #[test]
     fn human_contigs_are_known_by_length() {
-        let contigs = [("NC_000001.11", 248_956_422), ("NC_000023.11", 156_040_895), ("NC_000024.10", 57_227_415), ("q", 16_569)];
+        let contigs =
+            [("NC_000001.11", 248_956_422), ("NC_000023.11", 156_040_895), ("NC_000024.10", 57_227_415), ("q", 16_569)];
         assert_eq!(roles_of(&contigs), [Role::Autosome, Role::X, Role::Y, Role::Minor]);
     }
 

@@ -63,7 +63,12 @@ impl Step {
 
 /// The marginal posterior wherever some draw is outside the resting state, in order.
 pub fn steps(lives: impl Iterator<Item = Life>) -> Vec<Step> {
-    let ends = |life: Life| [(life.rows.start, life.state, life.draws.len() as i16), (life.rows.end, life.state, -(life.draws.len() as i16))];
+    let ends = |life: Life| {
+        [
+            (life.rows.start, life.state, life.draws.len() as i16),
+            (life.rows.end, life.state, -(life.draws.len() as i16)),
+        ]
+    };
     let mut changes: Vec<_> = lives.filter(|life| !life.rows.is_empty()).flat_map(ends).collect();
     changes.sort_unstable();
     let (mut steps, mut draws, mut start) = (Vec::new(), [0u16; MAX_STATES], 0);

@@ -46,7 +46,8 @@ impl Candidate {
     }
 
     fn stands_alone(&self) -> bool {
-        self.rows.len() >= MIN_PART_WINDOWS && self.mass[self.state()] >= MIN_PART_PROBABILITY * (self.rows.len() * DRAWS) as f64
+        self.rows.len() >= MIN_PART_WINDOWS
+            && self.mass[self.state()] >= MIN_PART_PROBABILITY * (self.rows.len() * DRAWS) as f64
     }
 }
 
@@ -60,14 +61,21 @@ fn runs(steps: &[Step], holds: impl Fn(&Step) -> bool) -> Vec<&[Step]> {
 fn peaks<'a>(steps: &'a [Step], states: &States, is_gain: bool) -> Vec<&'a [Step]> {
     let probability = |step: &Step| step.probability(states, is_gain);
     let peak = |run: &[Step]| run.iter().map(probability).fold(0.0, f64::max);
-    let hills = runs(steps, |step| probability(step) >= MIN_PEAK / 2.0).into_iter().filter(|hill| peak(hill) >= MIN_PEAK);
-    hills.flat_map(|hill| { let half = peak(hill) / 2.0; runs(hill, |step| probability(step) >= half) }).collect()
+    let hills =
+        runs(steps, |step| probability(step) >= MIN_PEAK / 2.0).into_iter().filter(|hill| peak(hill) >= MIN_PEAK);
+    hills
+        .flat_map(|hill| {
+            let half = peak(hill) / 2.0;
+            runs(hill, |step| probability(step) >= half)
+        })
+        .collect()
 }
 
 /// Splits a run where its copy number clearly changes.
 fn by_copy_number(run: &[Step], states: &States, is_gain: bool) -> Vec<Candidate> {
     let state = |step: &Step| Candidate::new(std::slice::from_ref(step), states, is_gain).state();
-    let mut parts: Vec<_> = run.chunk_by(|a, b| state(a) == state(b)).map(|steps| Candidate::new(steps, states, is_gain)).collect();
+    let mut parts: Vec<_> =
+        run.chunk_by(|a, b| state(a) == state(b)).map(|steps| Candidate::new(steps, states, is_gain)).collect();
     let mut kept_stands = parts[0].stands_alone();
     parts.dedup_by(|next, kept| {
         let is_new = kept_stands && next.stands_alone() && next.state() != kept.state();
@@ -83,10 +91,13 @@ fn by_copy_number(run: &[Step], states: &States, is_gain: bool) -> Vec<Candidate
 /// The parts of a candidate between its long masked stretches, without masked ends.
 fn between_gaps(candidate: Candidate, plan: &Plan, tracks: &Tracks) -> Vec<Candidate> {
     let usable = stretches_where(candidate.rows.clone(), |row| tracks.is_usable(row));
-    let by_run = usable.flat_map(|rows| plan.layout.runs_over(&rows).iter().map(move |run| crate::stats::intersection(&run.rows, &rows)));
+    let by_run = usable.flat_map(|rows| {
+        plan.layout.runs_over(&rows).iter().map(move |run| crate::stats::intersection(&run.rows, &rows))
+    });
     let mut parts: Vec<_> = by_run.map(|rows| Candidate { rows, ..candidate.clone() }).collect();
     parts.dedup_by(|next, kept| {
-        let is_near = plan.layout.window(next.rows.start).start - plan.layout.window(kept.rows.end - 1).end <= MAX_MASKED_BP;
+        let is_near =
+            plan.layout.window(next.rows.start).start - plan.layout.window(kept.rows.end - 1).end <= MAX_MASKED_BP;
         kept.rows.end = if is_near { next.rows.end } else { kept.rows.end };
         is_near
     });
@@ -98,13 +109,20 @@ fn is_one_event(a: &Candidate, b: &Candidate, plan: &Plan, tracks: &Tracks) -> b
     let shorter = a.rows.len().min(b.rows.len());
     a.state() == b.state()
         && right.start.saturating_sub(left.end) <= left.length_bp().min(right.length_bp())
-        && (a.rows.end..b.rows.start).filter(|&row| tracks.is_usable(row)).count() as f64 <= MAX_GAP_SHARE * shorter as f64
+        && (a.rows.end..b.rows.start).filter(|&row| tracks.is_usable(row)).count() as f64
+            <= MAX_GAP_SHARE * shorter as f64
 }
 
 pub(super) fn find(plan: &Plan, tracks: &Tracks, states: &States, steps: &[Step]) -> Vec<Candidate> {
     let in_direction = |is_gain: bool| {
-        let is_called = |step: &Step| step.called_state(states, plan.settings.bayes_factor).is_some_and(|s| states.goes(s, is_gain));
-        let runs = if plan.settings.model == Model::Published { runs(steps, is_called) } else { peaks(steps, states, is_gain) };
+        let is_called = |step: &Step| {
+            step.called_state(states, plan.settings.bayes_factor).is_some_and(|s| states.goes(s, is_gain))
+        };
+        let runs = if plan.settings.model == Model::Published {
+            runs(steps, is_called)
+        } else {
+            peaks(steps, states, is_gain)
+        };
         let parts = runs.into_iter().flat_map(|run| by_copy_number(run, states, is_gain));
         let mut joined: Vec<Candidate> = Vec::new();
         for mut part in parts.flat_map(|part| between_gaps(part, plan, tracks)) {

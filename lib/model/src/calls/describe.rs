@@ -61,7 +61,10 @@ impl Describer<'_> {
         let (layout, rows) = (&self.plan.layout, self.plan.layout.contig_rows(contig));
         let before = (rows.start..low).rev().find(|&row| self.tracks.is_usable(row));
         let after = (high..rows.end).find(|&row| self.tracks.is_usable(row));
-        let (first, last) = (before.map_or(layout.window(rows.start).start, |row| layout.window(row).end), after.map_or(layout.window(rows.end - 1).end, |row| layout.window(row).start));
+        let (first, last) = (
+            before.map_or(layout.window(rows.start).start, |row| layout.window(row).end),
+            after.map_or(layout.window(rows.end - 1).end, |row| layout.window(row).start),
+        );
         let half = layout.window_bp / 2;
         (first.saturating_sub(half), (last + half).min(layout.contigs[contig].length))
     }
@@ -70,10 +73,12 @@ impl Describer<'_> {
         let tolerance = JUNCTION_TOLERANCE_BP.max(self.plan.layout.window_bp);
         let near = |(low, high): (u32, u32)| low.saturating_sub(tolerance)..=high.saturating_add(tolerance);
         let (starts, ends, junctions) = (near(call.start_interval), near(call.end_interval), &self.tracks.junctions);
-        let rest = &junctions[junctions.partition_point(|j| (j.span.contig, j.span.start) < (call.span.contig, *starts.start()))..];
+        let rest = &junctions
+            [junctions.partition_point(|j| (j.span.contig, j.span.start) < (call.span.contig, *starts.start()))..];
         let starting = rest.iter().take_while(|j| j.span.contig == call.span.contig && starts.contains(&j.span.start));
         let overlaps = |span: &Span| 2 * span.overlap_bp(&call.span) >= span.length_bp().max(call.span.length_bp());
-        let fitting = starting.filter(|j| j.is_gain == call.is_gain() && ends.contains(&j.span.end) && overlaps(&j.span));
+        let fitting =
+            starting.filter(|j| j.is_gain == call.is_gain() && ends.contains(&j.span.end) && overlaps(&j.span));
         fitting.max_by_key(|junction| (junction.pairs + junction.split_reads, junction.ppm))
     }
 
@@ -84,15 +89,29 @@ impl Describer<'_> {
         let junction = self.junction_of(&call);
         if let Some(&Junction { span, uncertainty_bp, pairs, split_reads, .. }) = junction {
             let length = self.plan.layout.contigs[contig].length;
-            let around = |position: u32| (position.saturating_sub(uncertainty_bp), (position + uncertainty_bp).min(length));
+            let around =
+                |position: u32| (position.saturating_sub(uncertainty_bp), (position + uncertainty_bp).min(length));
             let (start_interval, end_interval) = (around(span.start), around(span.end));
-            call = Call { span, start_interval, end_interval, pairs, split_reads, is_precise: uncertainty_bp == 0, ..call };
+            call = Call {
+                span,
+                start_interval,
+                end_interval,
+                pairs,
+                split_reads,
+                is_precise: uncertainty_bp == 0,
+                ..call
+            };
         }
         let edge = GAP_EDGE_BP.max(self.plan.layout.window_bp).min(call.span.length_bp() / 3);
-        let inside = self.plan.layout.nearest(&Span { contig, start: call.span.start + edge, end: call.span.end - edge });
+        let inside =
+            self.plan.layout.nearest(&Span { contig, start: call.span.start + edge, end: call.span.end - edge });
         if self.plan.settings.model == Model::Counts && call.probability < self.min_probability {
             call.filter = Filter::LowProbability;
-        } else if call.copy_number == 0 && junction.is_none() && !self.plan.gaps_known && self.tracks.count(&inside) == 0.0 {
+        } else if call.copy_number == 0
+            && junction.is_none()
+            && !self.plan.gaps_known
+            && self.tracks.count(&inside) == 0.0
+        {
             call.filter = Filter::PossibleGap;
         } else if junction.is_some() {
             call.filter = Filter::Pass;

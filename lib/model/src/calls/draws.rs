@@ -42,13 +42,15 @@ impl<'a> Draws<'a> {
         let mut covered = [0; DRAWS];
         let add = |life: Life| {
             if wanted(life.state) && !intersection(&life.rows, &rows).is_empty() {
-                let [start, end] = [life.rows.start, life.rows.end].map(|row| usable.partition_point(|&usable| usable < row));
+                let [start, end] =
+                    [life.rows.start, life.rows.end].map(|row| usable.partition_point(|&usable| usable < row));
                 covered[life.draws].iter_mut().for_each(|windows| *windows += end - start);
             }
         };
         // One section's draws are joint, and those of two are not, so a section that sees it all is asked alone.
         let sections = self.over(&rows);
-        let whole = sections.iter().filter(|(section, _)| section.rows.start <= rows.start && rows.end <= section.rows.end);
+        let whole =
+            sections.iter().filter(|(section, _)| section.rows.start <= rows.start && rows.end <= section.rows.end);
         match whole.max_by_key(|(section, _)| intersection(&section.core, &rows).len()) {
             Some((_, posterior)) => posterior.lives.iter().cloned().for_each(add),
             None => Self::in_cores(sections).for_each(add),
@@ -61,15 +63,21 @@ impl<'a> Draws<'a> {
         let (edge, row) = if of_end { (rows.end, rows.end - 1) } else { (rows.start, rows.start) };
         let lives = self.over(&(row..row + 1)).iter().flat_map(|(_, posterior)| &posterior.lives);
         let mut edges = [None::<usize>; DRAWS];
-        for life in lives.filter(|life| self.states.goes(life.state, is_gain) && !intersection(&life.rows, rows).is_empty()) {
+        for life in
+            lives.filter(|life| self.states.goes(life.state, is_gain) && !intersection(&life.rows, rows).is_empty())
+        {
             let own = if of_end { life.rows.end } else { life.rows.start };
-            let nearest = |other: Option<usize>| other.filter(|other| other.abs_diff(edge) < own.abs_diff(edge)).or(Some(own));
+            let nearest =
+                |other: Option<usize>| other.filter(|other| other.abs_diff(edge) < own.abs_diff(edge)).or(Some(own));
             edges[life.draws.clone()].iter_mut().for_each(|other| *other = nearest(*other));
         }
         let mut edges: Vec<_> = edges.into_iter().flatten().collect();
         edges.sort_unstable();
         let tail = edges.len() / 40;
-        (edges.get(tail).map_or(edge, |&low| low.min(edge)), edges.iter().rev().nth(tail).map_or(edge, |&high| high.max(edge)))
+        (
+            edges.get(tail).map_or(edge, |&low| low.min(edge)),
+            edges.iter().rev().nth(tail).map_or(edge, |&high| high.max(edge)),
+        )
     }
 
     pub fn converged(&self, rows: &Range<usize>) -> bool {

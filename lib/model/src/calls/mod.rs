@@ -20,8 +20,9 @@ pub const MIN_LOG2_RATIO: f64 = -8.0;
 pub const DEFAULT_MIN_PROBABILITY: f64 = 0.9;
 
 /// Why a call does not pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Filter {
+    #[default]
     Pass,
     LowProbability,
     /// Not one read, and nothing says that the reference has bases here.
@@ -44,7 +45,7 @@ impl Filter {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Call {
     pub span: Span,
     /// The expected copy number.
@@ -114,10 +115,15 @@ pub struct Calls {
 
 fn track(plan: &Plan, states: &States, steps: &[Step]) -> Vec<TrackStep> {
     let percent = |step: &Step, is_gain| 5 * (20.0 * step.probability(states, is_gain)).round() as u8;
-    let rounded = steps.iter().map(|s| TrackStep { span: plan.layout.span(&s.rows), loss_percent: percent(s, false), gain_percent: percent(s, true) });
+    let rounded = steps.iter().map(|s| TrackStep {
+        span: plan.layout.span(&s.rows),
+        loss_percent: percent(s, false),
+        gain_percent: percent(s, true),
+    });
     let mut track: Vec<_> = rounded.filter(|step| step.loss_percent + step.gain_percent > 0).collect();
     track.dedup_by(|next, kept| {
-        let continues = (next.span.start, next.loss_percent, next.gain_percent) == (kept.span.end, kept.loss_percent, kept.gain_percent);
+        let continues = (next.span.start, next.loss_percent, next.gain_percent)
+            == (kept.span.end, kept.loss_percent, kept.gain_percent);
         kept.span.end = if continues { next.span.end } else { kept.span.end };
         continues
     });
@@ -135,12 +141,14 @@ pub fn merge(plan: &Plan, tracks: &Tracks, posteriors: &[Posterior], min_probabi
         let draws = draws::Draws::new(plan, sections);
         let steps = draws.steps();
         let candidates = candidates::find(plan, tracks, &draws.states, &steps);
-        let calls: Vec<_> = candidates.par_iter().filter_map(|candidate| describer.sampled(&draws, candidate)).collect();
+        let calls: Vec<_> =
+            candidates.par_iter().filter_map(|candidate| describer.sampled(&draws, candidate)).collect();
         (calls, track(plan, &draws.states, &steps))
     });
     let (calls, track): (Vec<_>, Vec<_>) = parts.unzip();
     let broad: Vec<_> = plan.broad.par_iter().filter_map(|event| describer.broad(event)).collect();
-    let mut calls: Vec<_> = calls.into_iter().flatten().chain(broad).filter(|call| plan.is_targeted(&call.span)).collect();
+    let mut calls: Vec<_> =
+        calls.into_iter().flatten().chain(broad).filter(|call| plan.is_targeted(&call.span)).collect();
     calls.sort_by_key(|call| call.span);
 
     let mut convergence = Convergence::default();

@@ -91,7 +91,12 @@ impl<'a> Counter<'a> {
 
     /// Spreads the aligned bases over their windows, and returns where the alignment ends.
     #[inline]
-    fn spread(&mut self, read: &Alignment, (first_row, length): (usize, u32), add: impl Fn(&mut Increment, u64)) -> u64 {
+    fn spread(
+        &mut self,
+        read: &Alignment,
+        (first_row, length): (usize, u32),
+        add: impl Fn(&mut Increment, u64),
+    ) -> u64 {
         let width = self.rules.layout.window_bp;
         let mut position = read.start as u64;
         for (operation, bases) in read.operations().filter(|(operation, _)| consumes_reference(*operation)) {
@@ -129,7 +134,8 @@ impl<'a> Counter<'a> {
             return Ok(());
         }
         let (start, end) = (read.start as u64, self.spread(read, (first_row, length), |window, n| window.bases += n));
-        let row = |position: u64| first_row + (position.min((length - 1).into()) as u32 / rules.layout.window_bp) as usize;
+        let row =
+            |position: u64| first_row + (position.min((length - 1).into()) as u32 / rules.layout.window_bp) as usize;
         self.window(row((start + end) / 2)).reads += 1;
 
         let is_low = u64::from(read.mapq < LOW_MAPQ);
@@ -159,7 +165,9 @@ impl<'a> Counter<'a> {
     }
 
     pub fn finish(mut self) -> Counted {
-        self.counted.increments.extend(self.cache.iter().filter(|w| w.bases | w.fragment_units | u64::from(w.reads) != 0));
+        self.counted
+            .increments
+            .extend(self.cache.iter().filter(|w| w.bases | w.fragment_units | u64::from(w.reads) != 0));
         self.counted
     }
 }

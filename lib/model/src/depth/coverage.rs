@@ -21,7 +21,8 @@ pub fn group_rows(layout: &Layout, size: usize) -> Vec<Range<u32>> {
 /// The mean count a window of each group.
 fn group_means(layout: &Layout, counts: &[f32], size: usize) -> Vec<f32> {
     let mean = |rows: &Range<u32>| {
-        counts[rows.start as usize..rows.end as usize].iter().map(|count| count.max(0.0)).sum::<f32>() / rows.len() as f32
+        counts[rows.start as usize..rows.end as usize].iter().map(|count| count.max(0.0)).sum::<f32>()
+            / rows.len() as f32
     };
     group_rows(layout, size).par_iter().map(mean).collect()
 }

@@ -14,7 +14,9 @@ const MARGIN_BP: u32 = 2 * crate::junction::MAX_INSERT_BP;
 pub fn with_baseline(layout: &Layout, targets: &[Span]) -> Vec<Span> {
     let roles = roles(layout);
     let mut spans = targets.to_vec();
-    for (role, tiles) in [(Role::Autosome, AUTOSOME_TILES), (Role::X, SEX_CHROMOSOME_TILES), (Role::Y, SEX_CHROMOSOME_TILES)] {
+    for (role, tiles) in
+        [(Role::Autosome, AUTOSOME_TILES), (Role::X, SEX_CHROMOSOME_TILES), (Role::Y, SEX_CHROMOSOME_TILES)]
+    {
         let contigs = || layout.contigs.iter().enumerate().filter(|(index, _)| roles[*index] == role);
         let spacing = (contigs().map(|(_, contig)| u64::from(contig.length)).sum::<u64>() / tiles).max(TILE_BP);
         let mut next = (spacing - TILE_BP) / 2;

@@ -19,8 +19,17 @@ pub struct Tally {
 impl Tally {
     pub fn new(rules: &Rules) -> Self {
         let rows = rules.layout.rows();
-        let (fragment_units, low_mapq_units, reads, bases) = (vec![0; rows], vec![0; rows], vec![0; rows], vec![0; rows]);
-        Self { fragment_units, low_mapq_units, reads, bases, all_bases: 0, long_read_bases: 0, evidence: Evidence::default() }
+        let (fragment_units, low_mapq_units, reads, bases) =
+            (vec![0; rows], vec![0; rows], vec![0; rows], vec![0; rows]);
+        Self {
+            fragment_units,
+            low_mapq_units,
+            reads,
+            bases,
+            all_bases: 0,
+            long_read_bases: 0,
+            evidence: Evidence::default(),
+        }
     }
 
     pub fn add(&mut self, counted: Counted) {
@@ -41,14 +50,15 @@ impl Tally {
     }
 
     /// The windows of every contig that has a read.
-    pub fn finish(mut self, rules: Rules, sample: String) -> Result<Depth> {
+    pub fn finish(mut self, rules: &Rules, sample: String) -> Result<Depth> {
         ensure!(
             self.all_bases > 0,
             "no aligned reads{}; unmapped, duplicate, secondary, supplementary and failed ones do not count",
             if rules.within.is_empty() { "" } else { " in the region" }
         );
-        let whole = rules.layout;
-        let used: Vec<_> = whole.runs.iter().filter(|run| self.reads[run.rows.clone()].iter().any(|&n| n > 0)).collect();
+        let whole = &rules.layout;
+        let used: Vec<_> =
+            whole.runs.iter().filter(|run| self.reads[run.rows.clone()].iter().any(|&n| n > 0)).collect();
         fn compact<T: Copy>(column: &mut Vec<T>, used: &[&crate::layout::Run]) {
             let mut rows = 0;
             for run in used {
@@ -61,9 +71,11 @@ impl Tally {
             column.shrink_to_fit();
         }
         compact(&mut self.bases, &used);
-        [&mut self.fragment_units, &mut self.low_mapq_units, &mut self.reads].into_iter().for_each(|c| compact(c, &used));
+        [&mut self.fragment_units, &mut self.low_mapq_units, &mut self.reads]
+            .into_iter()
+            .for_each(|c| compact(c, &used));
         let spans: Vec<_> = used.iter().map(|run| run.span).collect();
-        let layout = crate::layout::Layout::new(whole.contigs, true, whole.window_bp, &spans)?;
+        let layout = crate::layout::Layout::new(whole.contigs.clone(), true, whole.window_bp, &spans)?;
 
         let in_fragments = |units: Vec<u32>| units.into_iter().map(|n| n as f32 / BASES_PER_FRAGMENT as f32).collect();
         let fragments: Vec<f32> = in_fragments(self.fragment_units);

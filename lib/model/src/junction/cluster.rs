@@ -67,7 +67,8 @@ impl Cluster {
         match exit.zip(entry).filter(|(exit, entry)| self.allows(entry.0 - exit.0, SLACK_BP)) {
             Some((exit, entry)) => (exit.0, entry.0, 0, exit.1 + entry.1),
             None => {
-                let (exit, entry) = (exit.map_or(after + unread / 2, |c| c.0), entry.map_or(before - unread / 2, |c| c.0));
+                let (exit, entry) =
+                    (exit.map_or(after + unread / 2, |c| c.0), entry.map_or(before - unread / 2, |c| c.0));
                 (exit, entry, SLACK_BP + 2 * widest, 0)
             }
         }
@@ -92,11 +93,19 @@ impl Cluster {
 }
 
 /// The position in `range` where most reads are clipped, and how many. A lone clip counts only at `bound`.
-fn commonest_clip(clips: &[Clip], is_exit: bool, contig: u32, range: RangeInclusive<i64>, bound: i64) -> Option<(i64, u32)> {
+fn commonest_clip(
+    clips: &[Clip],
+    is_exit: bool,
+    contig: u32,
+    range: RangeInclusive<i64>,
+    bound: i64,
+) -> Option<(i64, u32)> {
     let key = |clip: &Clip| (clip.is_exit, clip.contig, i64::from(clip.position));
     let rest = &clips[clips.partition_point(|clip| key(clip) < (is_exit, contig, *range.start()))..];
     let within = &rest[..rest.partition_point(|clip| key(clip) <= (is_exit, contig, *range.end()))];
-    let stacks = within.chunk_by(|a, b| a.position == b.position).map(|stack| (i64::from(stack[0].position), stack.len() as u32));
+    let stacks = within
+        .chunk_by(|a, b| a.position == b.position)
+        .map(|stack| (i64::from(stack[0].position), stack.len() as u32));
     stacks.filter(|&(position, count)| count > 1 || position == bound).max_by_key(|&(_, count)| count)
 }
 
@@ -104,7 +113,9 @@ fn commonest_clip(clips: &[Clip], is_exit: bool, contig: u32, range: RangeInclus
 pub(super) fn cluster(observations: Vec<Observation>, clips: &[Clip]) -> Vec<Candidate> {
     let (mut open, mut candidates) = (Vec::<Cluster>::new(), Vec::new());
     for observation in observations {
-        let is_passed = |cluster: &mut Cluster| cluster.members[0].contig != observation.contig || cluster.last_exit < observation.exit;
+        let is_passed = |cluster: &mut Cluster| {
+            cluster.members[0].contig != observation.contig || cluster.last_exit < observation.exit
+        };
         candidates.extend(open.extract_if(.., is_passed).filter_map(|cluster| cluster.candidate(clips)));
         let fitting = open.iter_mut().filter(|cluster| cluster.allows(observation.jump_bp, observation.jump_sd_bp));
         match fitting.max_by_key(|cluster| cluster.members.len()) {

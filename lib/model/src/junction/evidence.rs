@@ -117,7 +117,9 @@ impl Evidence {
         let shared = [length, mate, (read.flags & (flag::REVERSE | flag::FIRST | flag::LAST)).into()];
         let hash = shared.iter().fold(0u32, |hash, part| (hash.rotate_left(13) ^ part).wrapping_mul(0x9e37_79b1));
         let (before, after) = (clipped(read.operations()), clipped(read.operations().rev()));
-        for (bases, position, offset, is_exit) in [(before, read.start as u32, before, false), (after, end, length - after, true)] {
+        for (bases, position, offset, is_exit) in
+            [(before, read.start as u32, before, false), (after, end, length - after, true)]
+        {
             if bases >= MIN_CLIP_BP {
                 let contig = read.contig as u32;
                 self.clips.push(Clip { contig, read: hash, position, offset: offset as u16, is_exit, is_primary });

@@ -51,7 +51,8 @@ pub fn find(evidence: Evidence, layout: &Layout, fragments_per_bp: f64, aligned_
     junctions.retain(|junction| {
         junction.span.end <= layout.contigs[junction.span.contig].length && junction.first_row(layout).is_some()
     });
-    junctions.sort_by_cached_key(|j| (j.first_row(layout), std::cmp::Reverse((j.ppm, j.pairs + j.split_reads)), j.span));
+    junctions
+        .sort_by_cached_key(|j| (j.first_row(layout), std::cmp::Reverse((j.ppm, j.pairs + j.split_reads)), j.span));
     junctions.dedup_by_key(|junction| junction.first_row(layout));
     junctions
 }

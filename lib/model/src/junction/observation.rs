@@ -75,7 +75,9 @@ fn from_split_read(clips: &[Clip]) -> impl Iterator<Item = Observation> {
     clips.iter().filter(|exit| exit.is_exit).filter_map(move |exit| {
         let shared = |entry: &Clip| i64::from(exit.offset.wrapping_sub(entry.offset) as i16);
         let entries = clips.iter().filter(|entry| !entry.is_exit && !(entry.is_primary && exit.is_primary));
-        let entry = entries.filter(|entry| (-SLACK_BP..=4 * SLACK_BP).contains(&shared(entry))).min_by_key(|e| shared(e).abs())?;
+        let entry = entries
+            .filter(|entry| (-SLACK_BP..=4 * SLACK_BP).contains(&shared(entry)))
+            .min_by_key(|e| shared(e).abs())?;
         // Bases that both pieces align could go to either. VCF wants the leftmost choice.
         let position = i64::from(exit.position) - shared(entry).max(0);
         Some(Observation::exact(exit.contig, position, entry.position.into(), 3))
@@ -92,7 +94,9 @@ pub(super) fn from_evidence(evidence: Evidence) -> (Vec<Observation>, Vec<Clip>,
     let pairs = mates.chunk_by(|a, b| pair(a) == pair(b)).filter_map(|mates| from_pair(mates, &libraries));
     let splits = clips.chunk_by(|a, b| (a.contig, a.read) == (b.contig, b.read)).flat_map(from_split_read);
     // Long reads have errors, so the length of a gap varies between them.
-    let gaps = gaps.iter().map(|gap| Observation::exact(gap.contig, gap.start.into(), i64::from(gap.start) + i64::from(gap.length), 10));
+    let gaps = gaps
+        .iter()
+        .map(|gap| Observation::exact(gap.contig, gap.start.into(), i64::from(gap.start) + i64::from(gap.length), 10));
     let mut observations: Vec<_> = pairs.chain(splits).chain(gaps).filter(|o| o.jump_bp.abs() >= MIN_JUMP_BP).collect();
     observations.par_sort_unstable();
     clips.retain(|clip| clip.is_primary);

@@ -28,7 +28,12 @@ fn ln_support(n: f64, mean: f64) -> f64 {
     lgamma(a + n) - lgamma(a) - lgamma(n + 1.0) + a * log(a / (a + mean)) + n * log(mean / (a + mean))
 }
 
-pub(super) fn rate(candidates: Vec<Candidate>, fragments_per_bp: f64, insert_bp: Option<i64>, aligned_bases: u64) -> Vec<Junction> {
+pub(super) fn rate(
+    candidates: Vec<Candidate>,
+    fragments_per_bp: f64,
+    insert_bp: Option<i64>,
+    aligned_bases: u64,
+) -> Vec<Junction> {
     // A fragment shows a junction that falls between the middles of its reads, on one of two haplotypes.
     let informative_bp = insert_bp.map_or(BASES_PER_FRAGMENT.into(), |insert| (insert as f64 - 150.0).max(100.0));
     let mean = (fragments_per_bp * informative_bp / 2.0).max(0.01);
@@ -44,7 +49,8 @@ pub(super) fn rate(candidates: Vec<Candidate>, fragments_per_bp: f64, insert_bp:
     let rated = candidates.iter().map(|candidate| {
         let (singletons, others) = classes[&class(candidate)];
         let density = singletons / genome_bp * AGREEMENT_BP2 / (9.0 * 10f64.powi(class(candidate).1 as i32));
-        let real = PRIOR_RATE * genome_bp + (others - singletons * density.min(1.0)).max(0.0) / (1.0 - never - once).max(0.1);
+        let real =
+            PRIOR_RATE * genome_bp + (others - singletons * density.min(1.0)).max(0.0) / (1.0 - never - once).max(0.1);
         let chimeras = (singletons - real * once).max(0.2 * singletons).max(0.1);
         let n = f64::from(candidate.molecules);
         let ln_chance = log(chimeras) + (n - 1.0) * log(density.max(1e-3)) - lgamma(n + 1.0);

@@ -63,7 +63,10 @@ impl GammaPoisson {
     }
 
     fn sums(&self, windows: Range<usize>) -> (f64, f64) {
-        (self.observed[windows.end] - self.observed[windows.start], self.expected[windows.end] - self.expected[windows.start])
+        (
+            self.observed[windows.end] - self.observed[windows.start],
+            self.expected[windows.end] - self.expected[windows.start],
+        )
     }
 }
 
@@ -99,7 +102,8 @@ mod tests {
         let likelihood = GammaPoisson::new([vec![4.0, 7.0], vec![9.0, 11.0]], &States::copy_numbers(2, None), 0.1);
         let data = |rate: f64| Poisson::new(9.0 * rate).unwrap().pmf(4) * Poisson::new(11.0 * rate).unwrap().pmf(7);
         let prior = Gamma::new(100.0, 200.0).unwrap();
-        let integral: f64 = (1..2000).map(|i| f64::from(i) * 1e-3).map(|rate| data(rate) * prior.pdf(rate) * 1e-3).sum();
+        let integral: f64 =
+            (1..2000).map(|i| f64::from(i) * 1e-3).map(|rate| data(rate) * prior.pdf(rate) * 1e-3).sum();
         assert!((exp(likelihood.ln_segment(0..2, 1)) / (integral / data(1.0)) - 1.0).abs() < 1e-6);
     }
 }

@@ -40,13 +40,16 @@ pub struct States {
 
 impl States {
     pub fn of(plan: &Plan, domain: &Domain) -> Self {
-        plan.published.as_ref().map_or_else(|| Self::copy_numbers(domain.resting_copies(), plan.settings.states), |h| h.states())
+        plan.published
+            .as_ref()
+            .map_or_else(|| Self::copy_numbers(domain.resting_copies(), plan.settings.states), |h| h.states())
     }
 
     /// Copy numbers from 0. The last stands for all that are higher too.
     pub fn copy_numbers(resting: usize, count: Option<u8>) -> Self {
         let count = count.map_or(resting + 4, usize::from).clamp(resting + 2, MAX_STATES);
-        let shares: Vec<_> = (0..count).map(|k| if k == resting { 0.0 } else { 0.25f64.powi(k.abs_diff(resting) as i32) }).collect();
+        let shares: Vec<_> =
+            (0..count).map(|k| if k == resting { 0.0 } else { 0.25f64.powi(k.abs_diff(resting) as i32) }).collect();
         let scale = (1.0 - RESTING_WEIGHT) / shares.iter().sum::<f64>();
         Self {
             rates: (0..count).map(|copies| (copies as f64 / resting as f64).max(ZERO_COPY_RATE)).collect(),

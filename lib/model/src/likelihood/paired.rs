@@ -23,7 +23,9 @@ impl Binomial {
     pub fn new([y, e]: [Vec<f64>; 2], [control_y, control_e]: [Vec<f64>; 2], states: &States, spread: f64) -> Self {
         let totals = |rate: f64| {
             let ln_rate = log(rate);
-            let window = |i: usize| y[i] * ln_rate - (y[i] + control_y[i]) * log(1.0 + e[i] / (e[i] + control_e[i]) * (rate - 1.0));
+            let window = |i: usize| {
+                y[i] * ln_rate - (y[i] + control_y[i]) * log(1.0 + e[i] / (e[i] + control_e[i]) * (rate - 1.0))
+            };
             prefix_sums((0..y.len()).map(window))
         };
         // Gauss-Hermite nodes.
@@ -33,7 +35,9 @@ impl Binomial {
             let nodes: &[(f64, f64)] = match state {
                 _ if state == states.resting => &[(1.0, 1.0)],
                 0 => &[(1.0, 0.5), (0.1, 0.3), (3.0, 0.2)],
-                _ if state + 1 == states.count() => &[(1.0, 0.5), (1.3, 0.2), (1.7, 0.1), (2.5, 0.1), (4.0, 0.05), (10.0, 0.05)],
+                _ if state + 1 == states.count() => {
+                    &[(1.0, 0.5), (1.3, 0.2), (1.7, 0.1), (2.5, 0.1), (4.0, 0.05), (10.0, 0.05)]
+                }
                 _ => &usual,
             };
             nodes.iter().map(|&(factor, weight)| (log(weight), totals(rate * factor))).collect()
@@ -52,6 +56,9 @@ impl Likelihood for Binomial {
     }
 
     fn ln_window(&self, window: usize, by_state: &mut [f64]) {
-        by_state.iter_mut().zip(&self.points).for_each(|(value, points)| *value = points[0].1[window + 1] - points[0].1[window]);
+        by_state
+            .iter_mut()
+            .zip(&self.points)
+            .for_each(|(value, points)| *value = points[0].1[window + 1] - points[0].1[window]);
     }
 }

@@ -68,7 +68,11 @@ impl Hyperparameters {
     }
 
     pub fn states(&self) -> States {
-        States { rates: (0..self.0.len()).map(rate).collect(), weights: self.0.iter().map(|s| s.weight).collect(), resting: NORMAL }
+        States {
+            rates: (0..self.0.len()).map(rate).collect(),
+            weights: self.0.iter().map(|s| s.weight).collect(),
+            resting: NORMAL,
+        }
     }
 }
 
@@ -89,7 +93,12 @@ impl NormalInverseGamma {
     pub fn new(signal: Vec<f64>, hyperparameters: &Hyperparameters) -> Self {
         let state = |prior: &StateHyperparameters| {
             let beta = (ALPHA - 1.0) * prior.variance * prior.kappa / (prior.kappa + 1.0);
-            State { beta, ln_constant: ALPHA * log(beta) - lgamma(ALPHA), half_ln_variance: log(prior.variance) / 2.0, prior: prior.clone() }
+            State {
+                beta,
+                ln_constant: ALPHA * log(beta) - lgamma(ALPHA),
+                half_ln_variance: log(prior.variance) / 2.0,
+                prior: prior.clone(),
+            }
         };
         let squares = prefix_sums(signal.iter().map(|d| d * d));
         Self { sums: prefix_sums(signal), squares, states: hyperparameters.0.iter().map(state).collect() }
@@ -126,7 +135,9 @@ mod tests {
         let prior = StateHyperparameters { mean: 0.1, variance: 0.3, weight: 1.0, kappa: 3.0 };
         let (signal, beta) = ([0.4, -0.3, 0.9], 4.0 * 0.3 * 3.0 / 4.0);
         let mut integral = 0.0;
-        for (variance, mean) in (1..600).flat_map(|v| (-300..300).map(move |m| (f64::from(v) / 200.0, f64::from(m) / 100.0))) {
+        for (variance, mean) in
+            (1..600).flat_map(|v| (-300..300).map(move |m| (f64::from(v) / 200.0, f64::from(m) / 100.0)))
+        {
             let data: f64 = signal.iter().map(|&d| Normal::new(mean, variance.sqrt()).unwrap().pdf(d)).product();
             let mean_prior = Normal::new(0.1, (variance / 3.0).sqrt()).unwrap().pdf(mean);
             integral += data * mean_prior * InverseGamma::new(ALPHA, beta).unwrap().pdf(variance) / 20_000.0;

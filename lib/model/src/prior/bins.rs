@@ -25,7 +25,11 @@ impl Bin {
         let rows = tracks.local(rows);
         let usable = &tracks.expected[rows.clone()];
         let sum = |values: &[f32]| -> f64 {
-            values[rows.clone()].iter().zip(usable).map(|(&value, &e)| if e > 0.0 { f64::from(value) } else { 0.0 }).sum()
+            values[rows.clone()]
+                .iter()
+                .zip(usable)
+                .map(|(&value, &e)| if e > 0.0 { f64::from(value) } else { 0.0 })
+                .sum()
         };
         let (observed, expected) = (sum(&tracks.observed), sum(&tracks.expected));
         if expected == 0.0 {
@@ -58,7 +62,9 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(layout: &Layout, typical_count: f64) -> Self {
-        let size = layout.windows_in(MIN_BIN_BP).max((MIN_BIN_COUNT / typical_count).ceil().min(layout.rows() as f64) as usize);
+        let size = layout
+            .windows_in(MIN_BIN_BP)
+            .max((MIN_BIN_COUNT / typical_count).ceil().min(layout.rows() as f64) as usize);
         Self { size, bin_bp: layout.window_bp.saturating_mul(size as u32), groups: group_rows(layout, size) }
     }
 

@@ -61,7 +61,8 @@ impl Blocks {
             let all = grid.bins_in(&domain.rows);
             for block in all.clone().step_by(size).map(|first| first..(first + size).min(all.end)) {
                 let usable = bins[block.clone()].iter().filter(|bin| bin.weight > 0.0);
-                let (count, sum, weight) = usable.fold((0, 0.0, 0.0), |s, b| (s.0 + 1, s.1 + b.ratio.min(8.0) * b.weight, s.2 + b.weight));
+                let (count, sum, weight) =
+                    usable.fold((0, 0.0, 0.0), |s, b| (s.0 + 1, s.1 + b.ratio.min(8.0) * b.weight, s.2 + b.weight));
                 if 2 * count >= size {
                     blocks.bins.push(block);
                     blocks.ratios.push(sum / weight);
@@ -83,7 +84,8 @@ impl Blocks {
     /// The best fit by steps, under a loss that is quadratic near a level and flat far from it.
     fn steps(&self, sd: f32) -> Vec<Range<usize>> {
         let mut costs: Vec<_> = LEVELS.map(|level| if level == 0 { 0.0 } else { STEP_COST / 2.0 }).collect();
-        let cheapest = |costs: &[f32]| (0..costs.len()).fold(0, |best, i| if costs[i] < costs[best] { i } else { best });
+        let cheapest =
+            |costs: &[f32]| (0..costs.len()).fold(0, |best, i| if costs[i] < costs[best] { i } else { best });
         let mut trail = Vec::new();
         for block in 0..self.bins.len() {
             let best = cheapest(&costs);
@@ -101,7 +103,8 @@ impl Blocks {
         let mut steps: Vec<_> = stretches(0..path.len(), |block| path[block]).map(|(blocks, _)| blocks).collect();
         steps.dedup_by(|next, kept| {
             let (a, b) = (self.median_shift(kept), self.median_shift(next));
-            let is_alike = (a - b).abs() < MIN_SHIFT * (1.0 + a.abs().min(b.abs())) && (a.abs() < MIN_SHIFT) == (b.abs() < MIN_SHIFT);
+            let is_alike = (a - b).abs() < MIN_SHIFT * (1.0 + a.abs().min(b.abs()))
+                && (a.abs() < MIN_SHIFT) == (b.abs() < MIN_SHIFT);
             if is_alike {
                 kept.end = next.end;
             }
@@ -120,7 +123,8 @@ impl Blocks {
             if bin.weight > 0.0 { off * step / variance_of_a_bin } else { 0.0 }
         };
         let ln_posterior = prefix_sums(bins[near.clone()].iter().map(favours_before));
-        let best = (0..ln_posterior.len()).fold(0, |best, i| if ln_posterior[i] > ln_posterior[best] { i } else { best });
+        let best =
+            (0..ln_posterior.len()).fold(0, |best, i| if ln_posterior[i] > ln_posterior[best] { i } else { best });
         let mass = prefix_sums(ln_posterior.iter().map(|value| exp(value - ln_posterior[best])));
         let at = |share: f64| near.start + mass.partition_point(|&sum| sum < share * mass[mass.len() - 1]) - 1;
         (near.start + best, at(0.025).min(near.start + best)..at(0.975).max(near.start + best))
@@ -136,9 +140,11 @@ pub(super) fn find(layout: &Layout, domains: &[Domain], grid: &Grid, bins: &[Bin
     let min_blocks = MIN_LENGTH_BP.div_ceil(block_bp).max(3) as usize;
 
     // In copies squared, for blocks of 1, 2, 4 and so on.
-    let shifts: Vec<_> = contigs.iter().flat_map(|blocks| (0..blocks.bins.len()).map(|block| blocks.shift(block))).collect();
+    let shifts: Vec<_> =
+        contigs.iter().flat_map(|blocks| (0..blocks.bins.len()).map(|block| blocks.shift(block))).collect();
     let variances = allan_variances(&shifts, min_blocks);
-    let Some(long_run) = (0..variances.len()).map(|scale| variances[scale] * f64::from(1 << scale)).reduce(f64::max) else {
+    let Some(long_run) = (0..variances.len()).map(|scale| variances[scale] * f64::from(1 << scale)).reduce(f64::max)
+    else {
         return Vec::new();
     };
     let (longest, slowest) = (f64::from(1 << (variances.len() - 1)), variances[variances.len() - 1]);
@@ -152,13 +158,16 @@ pub(super) fn find(layout: &Layout, domains: &[Domain], grid: &Grid, bins: &[Bin
         let all = blocks.bins[0].start..blocks.bins[blocks.bins.len() - 1].end;
         let row = move |bin: usize| if bin < all.end { grid.rows(bin).start } else { grid.rows(all.end - 1).end };
         let mut edges = vec![(all.start, all.start..all.start)];
-        edges.extend((1..steps.len()).map(|i| blocks.edge(steps[i].start, (shifts[i - 1], shifts[i]), bins, variance_of_a_bin)));
+        edges.extend(
+            (1..steps.len()).map(|i| blocks.edge(steps[i].start, (shifts[i - 1], shifts[i]), bins, variance_of_a_bin)),
+        );
         edges.push((all.end, all.end..all.end));
         let candidates = steps.iter().enumerate().filter_map(|(i, step)| {
             let (shift, shift_se) = (shifts[i], standard_error(step.len()));
             // A stretch with no copies is no background: there is nothing to compare within it.
             let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
-            let is_event = step.len() >= min_blocks && shift.abs() >= MIN_SHIFT && f64::from(shift.abs()) >= MIN_Z * shift_se;
+            let is_event =
+                step.len() >= min_blocks && shift.abs() >= MIN_SHIFT && f64::from(shift.abs()) >= MIN_Z * shift_se;
             let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
             (is_event && has_copies && edges[i].0 < edges[i + 1].0).then(|| Broad {
                 rows: row(edges[i].0)..row(edges[i + 1].0),

@@ -1,11 +1,11 @@
 //! Puts a sample, its control and its panel together into a prior.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::fit::Fit;
 use super::panel::{self, Member};
-use super::{Model, Plan, Prior, Quality, Settings, kalman};
+use super::{Model, Plan, Prior, Quality, Section, Settings, kalman};
 use crate::depth::{Depth, typical_per_window};
 use crate::genome::Span;
 use crate::karyotype::Sex;
@@ -93,7 +93,7 @@ impl Builder {
         Ok(())
     }
 
-    pub fn finish(self) -> Prior {
+    pub fn finish(self) -> Result<Prior> {
         let Self { options, mut fit, sample, control, panel, gc_percent, gaps_known, read_targets, mut quality } = self;
         quality.panel = panel.len();
         if !panel.is_empty() {
@@ -133,6 +133,12 @@ impl Builder {
             settings,
             quality,
         };
-        Prior { plan, tracks: fit.tracks, mask: fit.mask, gc_percent }
+        let is_usable = |section: &Section| section.core.clone().any(|row| fit.tracks.is_usable(row));
+        ensure!(
+            plan.sections().iter().any(is_usable),
+            "nothing can be called: every window{} is masked or has no copy expected",
+            if plan.targets.is_empty() { "" } else { " of the region" }
+        );
+        Ok(Prior { plan, tracks: fit.tracks, mask: fit.mask, gc_percent })
     }
 }

@@ -67,7 +67,13 @@ fn observed(depth: &mut Depth, options: &Options) -> Vec<f32> {
 }
 
 /// The bins of the baseline, and whether they are on autosomes, and whether they are the region itself.
-fn baseline(layout: &Layout, roles: &[Role], targets: &[Span], grid: &Grid, mask: &[Mask]) -> Result<(Vec<bool>, bool, bool)> {
+fn baseline(
+    layout: &Layout,
+    roles: &[Role],
+    targets: &[Span],
+    grid: &Grid,
+    mask: &[Mask],
+) -> Result<(Vec<bool>, bool, bool)> {
     let mut targeted = vec![false; grid.count()];
     targets.iter().for_each(|target| targeted[grid.bins_in(&layout.overlapping(target))].fill(true));
     let mut on_autosome = vec![false; grid.count()];
@@ -112,12 +118,14 @@ impl Fit {
         let roles = roles(layout);
         let (in_baseline, has_autosomes, baseline_is_region) = baseline(layout, &roles, &depth.targets, &grid, &mask)?;
 
-        let mut expected: Vec<_> = mask.par_iter().map(|&mask| if mask == Mask::Usable { typical as f32 } else { 0.0 }).collect();
+        let mut expected: Vec<_> =
+            mask.par_iter().map(|&mask| if mask == Mask::Usable { typical as f32 } else { 0.0 }).collect();
         expected.iter_mut().zip(&depth.n_percent).for_each(|(count, &n)| *count *= 1.0 - f32::from(n) / 100.0);
         for last in layout.runs.iter().map(|run| run.rows.end - 1) {
             expected[last] *= layout.window(last).length_bp() as f32 / layout.window_bp as f32;
         }
-        let covered = layout.runs.chunk_by(|a, b| a.span.contig == b.span.contig).map(|runs| roles[runs[0].span.contig]);
+        let covered =
+            layout.runs.chunk_by(|a, b| a.span.contig == b.span.contig).map(|runs| roles[runs[0].span.contig]);
         let autosomes = |roles: &mut dyn Iterator<Item = Role>| roles.filter(|&role| role == Role::Autosome).count();
         let is_whole = !is_sliced && 2 * autosomes(&mut covered.into_iter()) > autosomes(&mut roles.iter().copied());
         let mut fit = Self {
@@ -175,9 +183,10 @@ impl Fit {
         curve::correct(&mut self.tracks, &self.mappability, &self.grid, levels);
         if self.gc.is_empty() && self.mappability.is_empty() {
             let bins = self.grid.measure(&self.tracks);
-            let sums = bins.iter().zip(levels).filter(|(_, level)| **level > 0.0).fold((0.0, 0.0), |sums, (bin, level)| {
-                (sums.0 + f64::from(bin.ratio * bin.weight), sums.1 + f64::from(level * bin.weight))
-            });
+            let sums =
+                bins.iter().zip(levels).filter(|(_, level)| **level > 0.0).fold((0.0, 0.0), |sums, (bin, level)| {
+                    (sums.0 + f64::from(bin.ratio * bin.weight), sums.1 + f64::from(level * bin.weight))
+                });
             self.rescale((sums.0 / sums.1) as f32);
         }
     }
@@ -203,7 +212,8 @@ impl Fit {
         let mut levels = vec![0.0; self.grid.count()];
         for domain in &self.domains {
             let bins = self.grid.bins_in(&domain.rows);
-            bins.filter(|&bin| self.in_baseline[bin] && self.levels[bin] == 2.0).for_each(|bin| levels[bin] = domain.level);
+            bins.filter(|&bin| self.in_baseline[bin] && self.levels[bin] == 2.0)
+                .for_each(|bin| levels[bin] = domain.level);
         }
         levels
     }
@@ -211,14 +221,22 @@ impl Fit {
     /// A bin's root less its copy number's.
     pub fn residual(&self, bin: usize) -> Point {
         let value = self.bins[bin].root(self.noise.dispersion as f32) - self.levels[bin];
-        if value.is_finite() { Point { value, weight: self.bins[bin].weight } } else { Point { value: 0.0, weight: 0.0 } }
+        if value.is_finite() {
+            Point { value, weight: self.bins[bin].weight }
+        } else {
+            Point { value: 0.0, weight: 0.0 }
+        }
     }
 
     /// One value for each bin, worked out a domain at a time.
     fn by_domain(&self, outside: f32, values: impl Fn(&Domain, Range<usize>) -> Vec<f32> + Sync) -> Vec<f32> {
-        let parts: Vec<_> = self.domains.par_iter().map(|domain| values(domain, self.grid.bins_in(&domain.rows))).collect();
+        let parts: Vec<_> =
+            self.domains.par_iter().map(|domain| values(domain, self.grid.bins_in(&domain.rows))).collect();
         let mut all = vec![outside; self.grid.count()];
-        self.domains.iter().zip(parts).for_each(|(domain, part)| all[self.grid.bins_in(&domain.rows)].copy_from_slice(&part));
+        self.domains
+            .iter()
+            .zip(parts)
+            .for_each(|(domain, part)| all[self.grid.bins_in(&domain.rows)].copy_from_slice(&part));
         all
     }
 
@@ -238,21 +256,33 @@ impl Fit {
         self.fit_noise();
         let step_cost = -libm::log(0.4 * super::Settings::default().lambda_for(self.grid.bin_bp));
         self.levels = self.by_domain(f32::NAN, |domain, bins| {
-            let point = |bin: &Bin| Point { value: bin.root(self.noise.dispersion as f32).min(100.0), weight: bin.weight };
+            let point =
+                |bin: &Bin| Point { value: bin.root(self.noise.dispersion as f32).min(100.0), weight: bin.weight };
             let resting = domain.resting_copies();
             let states = kalman::decode(self.bins[bins].iter().map(point), &self.noise, resting, step_cost);
             let is_closed = |state: usize| (1..kalman::top_state(resting)).contains(&state);
-            states.into_iter().map(usize::from).map(|s| if is_closed(s) { kalman::level(s, resting) as f32 } else { f32::NAN }).collect()
+            states
+                .into_iter()
+                .map(usize::from)
+                .map(|s| if is_closed(s) { kalman::level(s, resting) as f32 } else { f32::NAN })
+                .collect()
         });
     }
 
     fn fit_noise(&mut self) {
         // A bin that is mostly masked is far noisier than the rest.
-        let mut weights: Vec<_> = self.bins.iter().map(|bin| bin.weight).filter(|&weight| weight > 0.0).step_by(1 + self.bins.len() / 100_000).collect();
+        let mut weights: Vec<_> = self
+            .bins
+            .iter()
+            .map(|bin| bin.weight)
+            .filter(|&weight| weight > 0.0)
+            .step_by(1 + self.bins.len() / 100_000)
+            .collect();
         let least = median(&mut weights).unwrap_or(0.0) / 3.0;
         let points = (0..self.bins.len()).map(|bin| self.residual(bin)).filter(|point| point.weight > least);
         let mut inverse_weights = 0.0;
-        let residuals: Vec<_> = points.inspect(|point| inverse_weights += 1.0 / f64::from(point.weight)).map(|point| point.value).collect();
+        let residuals: Vec<_> =
+            points.inspect(|point| inverse_weights += 1.0 / f64::from(point.weight)).map(|point| point.value).collect();
         self.bin_weight = if residuals.is_empty() { 1.0 } else { residuals.len() as f64 / inverse_weights };
         self.noise = Noise::fit(&residuals, self.bin_weight, self.is_counts);
     }
@@ -266,8 +296,13 @@ impl Fit {
     pub fn waves(&self) -> Vec<f32> {
         self.by_domain(0.0, |_, bins| {
             // A bin beside a step may hold part of it.
-            let is_inside = |bin: usize| [bin.max(bins.start + 1) - 1, (bin + 1).min(bins.end - 1)].iter().all(|&next| self.levels[next] == self.levels[bin]);
-            let point = |bin| Point { weight: self.residual(bin).weight * f32::from(is_inside(bin)), ..self.residual(bin) };
+            let is_inside = |bin: usize| {
+                [bin.max(bins.start + 1) - 1, (bin + 1).min(bins.end - 1)]
+                    .iter()
+                    .all(|&next| self.levels[next] == self.levels[bin])
+            };
+            let point =
+                |bin| Point { weight: self.residual(bin).weight * f32::from(is_inside(bin)), ..self.residual(bin) };
             kalman::smooth(bins.clone().map(point), &self.noise)
         })
     }
@@ -278,7 +313,8 @@ impl Fit {
             mask::cover(&mut self.mask, row..row + 1, Mask::Control);
             self.tracks.expected[row] = 0.0;
         }
-        (self.tracks.control_observed, self.tracks.control_expected) = (control.tracks.observed, control.tracks.expected);
+        (self.tracks.control_observed, self.tracks.control_expected) =
+            (control.tracks.observed, control.tracks.expected);
         self.is_counts &= control.is_counts;
         self.centre();
     }

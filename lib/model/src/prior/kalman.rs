@@ -72,7 +72,8 @@ pub(super) fn decode(points: impl Iterator<Item = Point>, noise: &Noise, resting
     let mut gains = Gains::new(noise);
     let mut costs: [f64; MAX_STATES] = std::array::from_fn(|state| if state == resting { 0.0 } else { START_COST });
     let mut waves = [[0.0; WAVES]; MAX_STATES];
-    let cheapest = |costs: &[f64]| (0..=top).fold(resting, |best, state| if costs[state] < costs[best] { state } else { best });
+    let cheapest =
+        |costs: &[f64]| (0..=top).fold(resting, |best, state| if costs[state] < costs[best] { state } else { best });
     // For each bin, the best state before it, and the set of states that came from there.
     let mut trail: Vec<(u8, u16)> = Vec::new();
     for point in points {
@@ -145,7 +146,8 @@ pub(super) fn effective_dispersion(noise: &Noise, weight: f32, bins: usize) -> f
     // Small, so that nothing is clipped.
     const HEIGHT: f32 = 1e-3;
     let event = FLANK..FLANK + bins;
-    let points = (0..2 * FLANK + bins).map(|bin| Point { value: if event.contains(&bin) { HEIGHT } else { 0.0 }, weight });
+    let points =
+        (0..2 * FLANK + bins).map(|bin| Point { value: if event.contains(&bin) { HEIGHT } else { 0.0 }, weight });
     let absorbed = crate::stats::total(&smooth(points, noise)[event]) / f64::from(HEIGHT) / bins as f64;
     noise.dispersion / (1.0 - absorbed).max(0.01)
 }

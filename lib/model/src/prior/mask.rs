@@ -41,7 +41,8 @@ pub enum Mask {
 
 impl Mask {
     /// Every variant, at the index of its number.
-    pub const ALL: [Self; 7] = [Self::Usable, Self::Gap, Self::Excluded, Self::Empty, Self::Repeat, Self::NotCalled, Self::Control];
+    pub const ALL: [Self; 7] =
+        [Self::Usable, Self::Gap, Self::Excluded, Self::Empty, Self::Repeat, Self::NotCalled, Self::Control];
 }
 
 /// Masks those of `rows` that are still usable.
@@ -73,7 +74,9 @@ pub(super) fn known(depth: &Depth, exclude: &[Span]) -> Vec<Mask> {
     for row in (0..layout.rows()).filter(|&row| depth.fragments[row].is_nan()) {
         cover(&mut mask, row..row + 1, Mask::Empty);
     }
-    for (row, _) in depth.mappability_percent.iter().enumerate().filter(|(_, percent)| **percent < MIN_MAPPABILITY_PERCENT) {
+    for (row, _) in
+        depth.mappability_percent.iter().enumerate().filter(|(_, percent)| **percent < MIN_MAPPABILITY_PERCENT)
+    {
         cover(&mut mask, row..row + 1, Mask::Repeat);
     }
     mask
@@ -95,9 +98,16 @@ pub(super) fn cover_empty(mask: &mut [Mask], depth: &Depth, observed: &[f32], gr
         let open_start = is_sliced || run.span.start == 0;
         let open_end = is_sliced || run.span.end == layout.contigs[run.span.contig].length;
         for empty in stretches_where(bins.clone(), |bin| is_empty[bin]) {
-            if empty.len() >= longest || (open_start && empty.start == bins.start) || (open_end && empty.end == bins.end) {
+            if empty.len() >= longest
+                || (open_start && empty.start == bins.start)
+                || (open_end && empty.end == bins.end)
+            {
                 // The next bin is only partly covered.
-                cover(mask, widened(grid.rows_of(&empty), grid.size + layout.windows_in(FLANK_BP), &run.rows), Mask::Empty);
+                cover(
+                    mask,
+                    widened(grid.rows_of(&empty), grid.size + layout.windows_in(FLANK_BP), &run.rows),
+                    Mask::Empty,
+                );
             }
         }
     }
@@ -108,7 +118,8 @@ pub(super) fn cover_empty(mask: &mut [Mask], depth: &Depth, observed: &[f32], gr
 /// strays in a homozygous deletion are mostly of low quality too.
 pub(super) fn cover_repeats(mask: &mut [Mask], low_mapq: &[f32], grid: &Grid, typical: f64) {
     if !low_mapq.is_empty() {
-        let is_repeat = grid.map(|rows| total(&low_mapq[rows.clone()]) > MAX_LOW_MAPQ_SHARE * typical * rows.len() as f64);
+        let is_repeat =
+            grid.map(|rows| total(&low_mapq[rows.clone()]) > MAX_LOW_MAPQ_SHARE * typical * rows.len() as f64);
         (0..grid.count()).filter(|&bin| is_repeat[bin]).for_each(|bin| cover(mask, grid.rows(bin), Mask::Repeat));
     }
 }

@@ -73,9 +73,11 @@ impl Noise {
             if term == WAVES { 1.0 / n } else { autoregressive_allan(rho[term], n) }
         };
         // Each scale counts by its relative precision, up to a limit set by how roughly the model can fit.
-        let precision = |scale: usize| ((residuals.len() >> scale).min(2000) as f64) / measured[scale].max(first * 1e-6).powi(2);
+        let precision =
+            |scale: usize| ((residuals.len() >> scale).min(2000) as f64) / measured[scale].max(first * 1e-6).powi(2);
         let terms = || (0..WAVES).filter(|&term| LENGTHS[term] <= f64::from(1 << measured.len())).chain([WAVES]);
-        let table: Vec<[f64; WAVES + 1]> = (0..measured.len()).map(|scale| std::array::from_fn(|term| model(term, scale))).collect();
+        let table: Vec<[f64; WAVES + 1]> =
+            (0..measured.len()).map(|scale| std::array::from_fn(|term| model(term, scale))).collect();
         let mut variances = [0.0; WAVES + 1];
         variances[WAVES] = first;
         // Non-negative least squares, by coordinate descent.

@@ -28,7 +28,8 @@ pub(super) struct Member {
 
 impl Member {
     pub fn new(fit: &Fit) -> Self {
-        let root = |bin: &super::bins::Bin| if bin.weight > 0.0 { bin.root(fit.noise.dispersion as f32) } else { f32::NAN };
+        let root =
+            |bin: &super::bins::Bin| if bin.weight > 0.0 { bin.root(fit.noise.dispersion as f32) } else { f32::NAN };
         let levels = stretches(0..fit.levels.len(), |bin| fit.levels[bin].to_bits());
         let events = levels.map(|(bins, level)| (bins, f32::from_bits(level) - 2.0)).filter(|(_, shift)| *shift != 0.0);
         Self { deviations: fit.bins.iter().map(|bin| root(bin) - 2.0).collect(), events: events.collect() }
@@ -46,7 +47,10 @@ fn is_artefact(members: &[Member], bins: &Range<usize>, own: &Member) -> bool {
     let agrees = |mean: f32| (mean - middle).abs() < AGREEMENT * (1.0 + middle.max(0.0));
     let agreeing = means.iter().filter(|&&mean| agrees(mean)).count();
     // Where nobody has reads, the reference carries a rare allele: that is a deletion.
-    means.len() >= MIN_MEMBERS_TO_AGREE && agreeing as f32 >= AGREEING_SHARE * means.len() as f32 && agrees(own) && middle > -1.2
+    means.len() >= MIN_MEMBERS_TO_AGREE
+        && agreeing as f32 >= AGREEING_SHARE * means.len() as f32
+        && agrees(own)
+        && middle > -1.2
 }
 
 /// Solves `matrix * x = target` for a symmetric, positive definite matrix, by Gauss-Seidel sweeps.
@@ -60,15 +64,19 @@ fn solve(matrix: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
 
 /// The deviation of each bin's root that the panel predicts for the sample.
 pub(super) fn predict(fit: &Fit, mut members: Vec<Member>) -> Vec<f32> {
-    let real_events = |own: &Member| own.events.iter().filter(|(bins, _)| !is_artefact(&members, bins, own)).cloned().collect();
+    let real_events =
+        |own: &Member| own.events.iter().filter(|(bins, _)| !is_artefact(&members, bins, own)).cloned().collect();
     let events: Vec<Vec<_>> = members.par_iter().map(real_events).collect();
     for (member, events) in members.iter_mut().zip(events) {
-        events.into_iter().for_each(|(bins, shift)| member.deviations[bins].iter_mut().for_each(|value| *value -= shift));
+        events
+            .into_iter()
+            .for_each(|(bins, shift)| member.deviations[bins].iter_mut().for_each(|value| *value -= shift));
         member.deviations.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
     }
     let ordinary = (0..fit.bins.len()).filter(|&bin| fit.levels[bin] == 2.0 && fit.residual(bin).weight > 0.0);
     let sampled: Vec<_> = ordinary.step_by(1 + fit.bins.len() / SAMPLED_BINS).collect();
-    let column = |value: &dyn Fn(usize) -> f32| sampled.iter().map(|&bin| value(bin).clamp(-1.0, 1.0)).collect::<Vec<_>>();
+    let column =
+        |value: &dyn Fn(usize) -> f32| sampled.iter().map(|&bin| value(bin).clamp(-1.0, 1.0)).collect::<Vec<_>>();
     let columns: Vec<_> = members.iter().map(|member| column(&|bin| member.deviations[bin])).collect();
     let own = column(&|bin| fit.residual(bin).value);
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
@@ -77,6 +85,7 @@ pub(super) fn predict(fit: &Fit, mut members: Vec<Member>) -> Vec<f32> {
     let ridge = 1.0 + 10.0 * members.len() as f64 / (1 + sampled.len()) as f64;
     gram.iter_mut().enumerate().for_each(|(i, row)| row[i] = row[i] * ridge + 1e-9);
     let weights = solve(&gram, &columns.iter().map(|column| dot(column, &own)).collect::<Vec<_>>());
-    let predicted = |bin: usize| members.iter().zip(&weights).map(|(member, &weight)| weight as f32 * member.deviations[bin]).sum();
+    let predicted =
+        |bin: usize| members.iter().zip(&weights).map(|(member, &weight)| weight as f32 * member.deviations[bin]).sum();
     (0..fit.bins.len()).into_par_iter().map(predicted).collect()
 }

@@ -95,7 +95,11 @@ impl Plan {
             let edge = move |index: usize| rows.start + rows.len() * index / count;
             (0..count).map(move |index| {
                 let core = edge(index)..edge(index + 1);
-                Section { domain, rows: intersection(&(core.start.saturating_sub(overlap)..core.end + overlap), rows), core }
+                Section {
+                    domain,
+                    rows: intersection(&(core.start.saturating_sub(overlap)..core.end + overlap), rows),
+                    core,
+                }
             })
         });
         sections.filter(|section| self.is_targeted(&self.layout.span(&section.core))).collect()

@@ -29,7 +29,8 @@ impl Unsexed<'_> {
         let shared = pseudoautosomal(self.layout, self.roles, role);
         let size = self.grid.size * BLOCK_BINS;
         let runs = self.layout.runs.iter().filter(|run| self.roles[run.span.contig] == role);
-        let blocks = runs.flat_map(|run| run.rows.clone().step_by(size).map(|first| first..(first + size).min(run.rows.end)));
+        let blocks =
+            runs.flat_map(|run| run.rows.clone().step_by(size).map(|first| first..(first + size).min(run.rows.end)));
         blocks.filter(|rows| shared.iter().any(|span| span.overlap_bp(&self.layout.span(rows)) > 0) == pseudo).collect()
     }
 
@@ -41,7 +42,8 @@ impl Unsexed<'_> {
 
     /// Copies by the upper quartile of all blocks, for most of Y is unassembled, and in a woman a little is covered.
     fn covered_copies(&self, role: Role, pseudo: bool) -> Option<f32> {
-        let copies = |rows: std::ops::Range<usize>| (2.0 * self.tracks.count(&rows) / (self.typical * rows.len() as f64)) as f32;
+        let copies =
+            |rows: std::ops::Range<usize>| (2.0 * self.tracks.count(&rows) / (self.typical * rows.len() as f64)) as f32;
         quantile(&mut self.blocks(role, pseudo).into_iter().map(copies).collect::<Vec<_>>(), 0.75)
     }
 
@@ -72,7 +74,8 @@ impl Unsexed<'_> {
             });
         }
         // Where the reference leaves Y's copy of these regions open, reads are shared between X and Y at random.
-        let on_x = if self.covered_copies(Role::Y, true).is_some_and(|copies| copies > 0.25) { 0 } else { options.ploidy };
+        let on_x =
+            if self.covered_copies(Role::Y, true).is_some_and(|copies| copies > 0.25) { 0 } else { options.ploidy };
         let shared = [(Role::X, on_x), (Role::Y, 0)].into_iter().flat_map(|(role, copies)| {
             pseudoautosomal(layout, self.roles, role).into_iter().map(move |span| (span, copies))
         });
@@ -81,6 +84,12 @@ impl Unsexed<'_> {
         }
         let contigs = layout.runs.chunk_by(|a, b| a.span.contig == b.span.contig);
         let domains = contigs.flat_map(|runs| stretches(layout.contig_rows(runs[0].span.contig), |row| ploidy[row]));
-        (karyotype, domains.filter(|(_, ploidy)| *ploidy > 0).map(|(rows, ploidy)| Domain { rows, ploidy, level: 1.0 }).collect())
+        (
+            karyotype,
+            domains
+                .filter(|(_, ploidy)| *ploidy > 0)
+                .map(|(rows, ploidy)| Domain { rows, ploidy, level: 1.0 })
+                .collect(),
+        )
     }
 }

@@ -56,7 +56,10 @@ fn gc_curve(fit: &Fit) -> Vec<GcPoint> {
     let Strata(sums) = Strata::new(&fit.tracks, &fit.gc, &fit.grid, &levels);
     let mut windows = [0.0; 256];
     for (bin, &level) in levels.iter().enumerate() {
-        fit.grid.rows(bin).filter(|&row| fit.tracks.is_usable(row)).for_each(|row| windows[usize::from(fit.gc[row])] += f64::from(level));
+        fit.grid
+            .rows(bin)
+            .filter(|&row| fit.tracks.is_usable(row))
+            .for_each(|row| windows[usize::from(fit.gc[row])] += f64::from(level));
     }
     let reads: f64 = sums.iter().map(|sum| sum.0).sum();
     let mean = reads / windows.iter().sum::<f64>();
@@ -92,7 +95,13 @@ impl Quality {
             gc_curve: gc_curve(fit),
             masked: masked.into(),
             baseline_is_region: fit.baseline_is_region,
-            skipped_contigs: layout.contigs.iter().zip(skipped).filter(|(_, is)| *is).map(|(c, _)| c.name.clone()).collect(),
+            skipped_contigs: layout
+                .contigs
+                .iter()
+                .zip(skipped)
+                .filter(|(_, is)| *is)
+                .map(|(c, _)| c.name.clone())
+                .collect(),
             ..self
         }
     }

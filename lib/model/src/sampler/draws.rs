@@ -30,7 +30,9 @@ impl<'a> Recorder<'a> {
         for step in self.steps..self.steps + steps {
             self.chain.step();
             if step & (self.spacing - 1) == 0 {
-                self.draws.push(self.chain.segments().iter().filter(|segment| segment.state != self.resting).copied().collect());
+                self.draws.push(
+                    self.chain.segments().iter().filter(|segment| segment.state != self.resting).copied().collect(),
+                );
             }
         }
         self.steps += steps;
@@ -47,7 +49,11 @@ impl<'a> Recorder<'a> {
                     Some(life) => life.draws.end += 1,
                     None => {
                         *life = lives.len();
-                        lives.push(Life { rows: segment.start..segment.end, state: segment.state, draws: draw..draw + 1 });
+                        lives.push(Life {
+                            rows: segment.start..segment.end,
+                            state: segment.state,
+                            draws: draw..draw + 1,
+                        });
                     }
                 }
             }

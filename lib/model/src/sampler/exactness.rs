@@ -22,7 +22,8 @@ const LAMBDA: f64 = 0.15;
 const COUNTS: [f64; WINDOWS] = [3.0, 2.0, 0.0, 1.0, 0.0, 3.0, 2.0, 5.0, 4.0, 6.0, 2.0, 3.0];
 /// With some 60 features in each of some 25 runs, a correct chain stays below this in all but 1 of 1,000 seeds.
 const MAX_Z: f64 = 5.0;
-const PAIRS: [[Move; 2]; 4] = [[Move::Split, Move::Merge], [Move::Trifid, Move::DoubleMerge], [Move::Shift; 2], [Move::Relabel; 2]];
+const PAIRS: [[Move; 2]; 4] =
+    [[Move::Split, Move::Merge], [Move::Trifid, Move::DoubleMerge], [Move::Shift; 2], [Move::Relabel; 2]];
 
 struct Off;
 
@@ -38,15 +39,19 @@ impl Likelihood for Off {
 
 fn configuration(index: usize) -> Vec<Segment> {
     let state = |window: usize| index / STATES.pow(window as u32) % STATES;
-    stretches(0..WINDOWS, state).map(|(windows, state)| Segment { start: windows.start, end: windows.end, state }).collect()
+    stretches(0..WINDOWS, state)
+        .map(|(windows, state)| Segment { start: windows.start, end: windows.end, state })
+        .collect()
 }
 
 /// The posterior as the paper writes it, with none of the chain's bookkeeping.
 fn ln_posterior(target: &Target, segments: &[Segment]) -> f64 {
     let (weights, breaks) = (&target.states.weights, (segments.len() - 1) as f64);
-    let mut ln = breaks * log(LAMBDA) + (WINDOWS as f64 - 1.0 - breaks) * log(1.0 - LAMBDA) + log(weights[segments[0].state]);
+    let mut ln =
+        breaks * log(LAMBDA) + (WINDOWS as f64 - 1.0 - breaks) * log(1.0 - LAMBDA) + log(weights[segments[0].state]);
     for from in 0..STATES {
-        let count = |to: usize| segments.windows(2).filter(|pair| (pair[0].state, pair[1].state) == (from, to)).count() as f64;
+        let count =
+            |to: usize| segments.windows(2).filter(|pair| (pair[0].state, pair[1].state) == (from, to)).count() as f64;
         ln -= lgamma(1.0 + (0..STATES).map(count).sum::<f64>());
         for to in (0..STATES).filter(|&to| to != from) {
             let alpha = weights[to] / (1.0 - weights[from]);
@@ -102,7 +107,10 @@ impl<'a> Exact<'a> {
         }
         let n = chains as f64;
         // The 2 in the variance allows for rare features, whose counts are not normal.
-        sums.iter().zip(self.features).map(|(sum, p)| (sum - n * p).abs() / (n * p * (1.0 - p) + 2.0).sqrt()).fold(0.0, f64::max)
+        sums.iter()
+            .zip(self.features)
+            .map(|(sum, p)| (sum - n * p).abs() / (n * p * (1.0 - p) + 2.0).sqrt())
+            .fold(0.0, f64::max)
     }
 
     /// All the moves together must forget a fixed start.

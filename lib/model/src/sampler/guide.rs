@@ -50,14 +50,17 @@ impl Guide {
         let stay = 1.0 - target.lambda;
         let (mut emissions, mut forward) = (vec![0.0; n * k], vec![0.0; n * k]);
         let mut predicted = weights.clone();
-        for (window, (emission, filtered)) in emissions.chunks_exact_mut(k).zip(forward.chunks_exact_mut(k)).enumerate() {
+        for (window, (emission, filtered)) in emissions.chunks_exact_mut(k).zip(forward.chunks_exact_mut(k)).enumerate()
+        {
             target.likelihood.ln_window(window, emission);
             let best = emission.iter().fold(f64::MIN, |best, &value| if value > best { value } else { best });
             emission.iter_mut().for_each(|value| *value = exp((*value - best).max(MIN_LN_EMISSION)));
             let scale = 1.0 / (0..k).map(|s| predicted[s] * emission[s]).sum::<f64>();
             (0..k).for_each(|s| filtered[s] = predicted[s] * emission[s] * scale);
             let leaving: f64 = (0..k).map(|s| filtered[s] * leave[s]).sum();
-            (0..k).for_each(|s| predicted[s] = filtered[s] * stay + (leaving - filtered[s] * leave[s]).max(0.0) * weights[s]);
+            (0..k).for_each(|s| {
+                predicted[s] = filtered[s] * stay + (leaving - filtered[s] * leave[s]).max(0.0) * weights[s]
+            });
         }
         let (mut boundaries, mut backward) = (vec![0.0; n + 1], vec![1.0; k]);
         for boundary in (1..n).rev() {
@@ -98,7 +101,9 @@ impl Guide {
             weights[next] = filtered[next] * (1.0 - target.lambda);
             states[window] = choose(rng, &weights[..k]);
         }
-        stretches(0..n, |window| states[window]).map(|(windows, state)| Segment { start: windows.start, end: windows.end, state }).collect()
+        stretches(0..n, |window| states[window])
+            .map(|(windows, state)| Segment { start: windows.start, end: windows.end, state })
+            .collect()
     }
 
     /// The weight of the boundaries from `first` to just before `end`.
@@ -133,7 +138,8 @@ impl Guide {
     pub fn inner_probability(&self, target: &Target, start: usize, end: usize) -> f64 {
         let reaching = REACHES.iter().filter(|&&reach| end <= start + reach);
         let inverse_weights: f64 = reaching.map(|reach| 1.0 / self.weight(start + 1, start + 1 + reach)).sum();
-        let guided = self.boundary_probability(start) * self.weight(end, end + 1) * inverse_weights / REACHES.len() as f64;
+        let guided =
+            self.boundary_probability(start) * self.weight(end, end + 1) * inverse_weights / REACHES.len() as f64;
         if target.bounded.is_empty() {
             return guided;
         }

@@ -78,7 +78,10 @@ impl Proposer<'_> {
     /// The segment that has both boundaries strictly inside it.
     fn enclosing(&self, first: usize, last: usize) -> Option<(usize, Segment)> {
         let index = self.segments.partition_point(|segment| segment.end <= first);
-        self.segments.get(index).filter(|segment| segment.start < first && last < segment.end).map(|&segment| (index, segment))
+        self.segments
+            .get(index)
+            .filter(|segment| segment.start < first && last < segment.end)
+            .map(|&segment| (index, segment))
     }
 
     /// Another state than `from`, and the probability of having drawn it.
@@ -123,9 +126,15 @@ impl Proposer<'_> {
     }
 
     fn double_merge(&self, rng: &mut Generator) -> Option<Proposal> {
-        let (index, [left, inner, right]) = self.neighbours(rng).filter(|(_, [left, _, right])| left.state == right.state)?;
-        let back = self.guide.inner_probability(self.target, inner.start, inner.end) * self.guide.relabel[left.state][inner.state];
-        Some(Proposal::new(index..index + 3, &[Segment { end: right.end, ..left }], back * (self.segments.len() - 2) as f64))
+        let (index, [left, inner, right]) =
+            self.neighbours(rng).filter(|(_, [left, _, right])| left.state == right.state)?;
+        let back = self.guide.inner_probability(self.target, inner.start, inner.end)
+            * self.guide.relabel[left.state][inner.state];
+        Some(Proposal::new(
+            index..index + 3,
+            &[Segment { end: right.end, ..left }],
+            back * (self.segments.len() - 2) as f64,
+        ))
     }
 
     /// Half of the shifts are a step of a few windows, and half a jump to wherever the guide points.
@@ -138,13 +147,18 @@ impl Proposer<'_> {
             (at, self.guide.weight(right.start, right.start + 1) / self.guide.weight(at, at + 1))
         };
         let parts = [Segment { end: at, ..left }, Segment { start: at, ..right }];
-        (left.start < at && at < right.end && at != right.start).then(|| Proposal::new(index..index + 2, &parts, hastings))
+        (left.start < at && at < right.end && at != right.start)
+            .then(|| Proposal::new(index..index + 2, &parts, hastings))
     }
 
     fn relabel(&self, rng: &mut Generator) -> Proposal {
         let index = rng.random_range(0..self.segments.len());
         let old = self.segments[index];
         let (state, state_probability) = self.other_state(old.state, rng);
-        Proposal::new(index..index + 1, &[Segment { state, ..old }], self.guide.relabel[state][old.state] / state_probability)
+        Proposal::new(
+            index..index + 1,
+            &[Segment { state, ..old }],
+            self.guide.relabel[state][old.state] / state_probability,
+        )
     }
 }

@@ -63,7 +63,8 @@ fn published_calls(lives: &[Life], states: &States, threshold: f64) -> Vec<(usiz
 /// Adds the junctions whose ends both lie inside the section. `rows` are those of its windows.
 fn bound_junctions(target: &mut Target, plan: &Plan, tracks: &Tracks, section: &Section, rows: &[usize]) {
     let span = plan.layout.span(&section.rows);
-    let junctions = &tracks.junctions[tracks.junctions.partition_point(|j| (j.span.contig, j.span.start) < (span.contig, span.start))..];
+    let junctions = &tracks.junctions
+        [tracks.junctions.partition_point(|j| (j.span.contig, j.span.start) < (span.contig, span.start))..];
     let inside = junctions.iter().take_while(|j| j.span.overlap_bp(&span) > 0).map(|junction| {
         let bounded = plan.layout.nearest(&junction.span);
         let [start, end] = [bounded.start, bounded.end].map(|row| rows.partition_point(|&usable| usable < row));
@@ -72,7 +73,9 @@ fn bound_junctions(target: &mut Target, plan: &Plan, tracks: &Tracks, section: &
     });
     let mut inside: Vec<_> = inside.flatten().collect();
     inside.sort_by_key(|&(start, end, _)| (start, end));
-    inside.into_iter().for_each(|(start, end, junction)| target.bound(start, end, junction.is_gain, junction.ln_odds()));
+    inside
+        .into_iter()
+        .for_each(|(start, end, junction)| target.bound(start, end, junction.is_gain, junction.ln_odds()));
 }
 
 /// Samples one section. `tracks` must hold its rows.
@@ -80,7 +83,10 @@ pub fn sample(plan: &Plan, tracks: &Tracks, section: &Section, settings: &Settin
     let domain = &plan.domains[section.domain];
     let (rows, likelihood) = likelihood::over(plan, tracks, domain, section.rows.clone());
     if !rows.iter().any(|row| section.core.contains(row)) {
-        return Posterior { lives: Vec::new(), diagnostics: Diagnostics { iterations: 0, disagreement: 0.0, converged: true } };
+        return Posterior {
+            lives: Vec::new(),
+            diagnostics: Diagnostics { iterations: 0, disagreement: 0.0, converged: true },
+        };
     }
     let states = States::of(plan, domain);
     let mut target = Target::new(&*likelihood, rows.len(), &states, plan.lambda());
@@ -90,7 +96,8 @@ pub fn sample(plan: &Plan, tracks: &Tracks, section: &Section, settings: &Settin
     let is_published = plan.settings.model == Model::Published;
     // The work that a section needs grows with its breakpoints, so a quiet one costs little.
     let round = (rows.len().min(400) + 100) as u64 + (600.0 * guide.expected_breakpoints) as u64;
-    let burn_in = settings.burn_in.unwrap_or(if is_published { 5000 } else { round / 2 }).min(settings.max_iterations / 2);
+    let burn_in =
+        settings.burn_in.unwrap_or(if is_published { 5000 } else { round / 2 }).min(settings.max_iterations / 2);
     let core = plan.layout.span(&section.core);
     let mut recorders = [0, 1].map(|index| {
         let mut rng = generator(settings.seed, &plan.layout.contigs[core.contig].name, &[core.start.into(), index]);
@@ -119,7 +126,10 @@ pub fn sample(plan: &Plan, tracks: &Tracks, section: &Section, settings: &Settin
             disagreement <= TOLERANCE
         };
         if converged || iterations >= settings.max_iterations {
-            return Posterior { lives: chains.concat(), diagnostics: Diagnostics { iterations, disagreement, converged } };
+            return Posterior {
+                lives: chains.concat(),
+                diagnostics: Diagnostics { iterations, disagreement, converged },
+            };
         }
     }
 }

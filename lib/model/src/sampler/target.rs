@@ -38,17 +38,28 @@ impl<'a> Target<'a> {
     pub fn new(likelihood: &'a dyn Likelihood, windows: usize, states: &'a States, lambda: f64) -> Self {
         let mut transitions = [[0.0; MAX_STATES]; MAX_STATES];
         for (from, row) in transitions.iter_mut().enumerate().take(states.count()) {
-            row.iter_mut().zip(&states.weights).for_each(|(entry, weight)| *entry = weight / (1.0 - states.weights[from]));
+            row.iter_mut()
+                .zip(&states.weights)
+                .for_each(|(entry, weight)| *entry = weight / (1.0 - states.weights[from]));
             row[from] = 0.0;
         }
-        Self { likelihood, windows, states, lambda, ln_break_odds: log(lambda / (1.0 - lambda)), transitions, bounded: Vec::new() }
+        Self {
+            likelihood,
+            windows,
+            states,
+            lambda,
+            ln_break_odds: log(lambda / (1.0 - lambda)),
+            transitions,
+            bounded: Vec::new(),
+        }
     }
 
     /// Gives a segment, in one direction, about the prior odds `ln_odds` against the background. Call it in order.
     pub fn bound(&mut self, start: usize, end: usize, is_gain: bool, ln_odds: f64) {
         let resting = self.states.resting;
         let states = (0..self.states.count()).filter(|&state| self.states.goes(state, is_gain));
-        let there_and_back: f64 = states.map(|state| self.transitions[resting][state] * self.transitions[state][resting]).sum();
+        let there_and_back: f64 =
+            states.map(|state| self.transitions[resting][state] * self.transitions[state][resting]).sum();
         let ln_factor = ln_odds - 2.0 * self.ln_break_odds - log(there_and_back);
         if ln_factor > 0.0 {
             self.bounded.push(Bounded { start, end, is_gain, ln_factor });

@@ -48,7 +48,8 @@ pub(super) fn haplotypes(design: &Design, contig: usize) -> Vec<Haplotype> {
         let (mut pieces, mut position) = (Vec::new(), 0);
         for Event { span, change, .. } in events.iter().filter(|event| event.cells >= population[1]) {
             pieces.push(position..span.start);
-            pieces.extend(std::iter::repeat_n(span.start..span.end, ((copies + change + copy) / copies).max(0) as usize));
+            pieces
+                .extend(std::iter::repeat_n(span.start..span.end, ((copies + change + copy) / copies).max(0) as usize));
             position = span.end;
         }
         pieces.push(position..length);

@@ -7,13 +7,15 @@ mod events;
 mod haplotype;
 mod landscape;
 mod reads;
+mod sample;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-pub use events::{Event, scatter};
+pub use events::{Event, paper_events, random_events};
 pub use landscape::{STRETCH_BP, gc_percent, sequence};
 pub use reads::Read;
+pub use sample::{Sample, Truth, human_contigs};
 
 use crate::depth::{Counter, Depth, Rules, Tally};
 use crate::genome::Contig;
@@ -66,11 +68,12 @@ impl Design {
             });
             add(counter);
         });
-        let mut depth = tally.into_inner().expect("adding does not panic").finish(rules, sample.into())?;
+        let mut depth = tally.into_inner().expect("adding does not panic").finish(&rules, sample.into())?;
         let gc_of_run = |run: &crate::layout::Run| {
             let stretches = gc_percent(&self.contigs[run.span.contig]);
             let windows = depth.layout.windows(run.rows.clone());
-            let within = windows.map(|w| &stretches[(w.start / STRETCH_BP) as usize..w.end.div_ceil(STRETCH_BP) as usize]);
+            let within =
+                windows.map(|w| &stretches[(w.start / STRETCH_BP) as usize..w.end.div_ceil(STRETCH_BP) as usize]);
             within.map(|gc| (gc.iter().map(|&gc| usize::from(gc)).sum::<usize>() / gc.len()) as u8).collect::<Vec<_>>()
         };
         depth.gc_percent = depth.layout.runs.par_iter().map(gc_of_run).collect::<Vec<_>>().concat();

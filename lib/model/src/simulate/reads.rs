@@ -69,7 +69,9 @@ impl<F: FnMut(Read)> Cutter<'_, F> {
         pieces.clear();
         for (offset, bases) in self.haplotype.map(bases.clone()) {
             let bridges = |last: &&mut Piece| {
-                last.gap.is_empty() && last.bases.end < bases.start && (last.bases.end..bases.start).len() < last.bases.len().min(bases.len())
+                last.gap.is_empty()
+                    && last.bases.end < bases.start
+                    && (last.bases.end..bases.start).len() < last.bases.len().min(bases.len())
             };
             match pieces.last_mut().filter(bridges) {
                 Some(last) => (last.gap, last.bases.end) = (last.bases.end..bases.start, bases.end),
@@ -81,10 +83,13 @@ impl<F: FnMut(Read)> Cutter<'_, F> {
 
     /// The longest piece is the primary alignment, and the others are supplementary.
     fn emit(&mut self, pieces: &[Piece], length: u32, flags: u16, mate_start: i32, template_length: i32) {
-        for (index, piece) in pieces.iter().enumerate().filter(|(index, piece)| *index == 0 || piece.bases.len() >= MIN_PIECE_BP) {
+        for (index, piece) in
+            pieces.iter().enumerate().filter(|(index, piece)| *index == 0 || piece.bases.len() >= MIN_PIECE_BP)
+        {
             let (aligned, gap) = ((piece.bases.len() - piece.gap.len()) as u32, piece.gap.len() as u32);
             let first = if gap > 0 { piece.gap.start - piece.bases.start } else { aligned };
-            let operations = [(piece.offset, 4), (first, 0), (gap, 2), (aligned - first, 0), (length - piece.offset - aligned, 4)];
+            let operations =
+                [(piece.offset, 4), (first, 0), (gap, 2), (aligned - first, 0), (length - piece.offset - aligned, 4)];
             let (mut cigar, mut count) = ([[0; 4]; 5], 0);
             for (bases, code) in operations.into_iter().filter(|(bases, _)| *bases > 0) {
                 cigar[count] = (bases << 4 | code).to_le_bytes();
@@ -92,7 +97,16 @@ impl<F: FnMut(Read)> Cutter<'_, F> {
             }
             let flags = if index == 0 { flags } else { flags | flag::SUPPLEMENTARY };
             let (fragment, contig, bases) = (self.fragment, self.contig, piece.bases.clone());
-            (self.visit)(Read { fragment, contig, bases, flags, mate_start, template_length, cigar, operations: count as u8 });
+            (self.visit)(Read {
+                fragment,
+                contig,
+                bases,
+                flags,
+                mate_start,
+                template_length,
+                cigar,
+                operations: count as u8,
+            });
         }
     }
 
@@ -100,7 +114,8 @@ impl<F: FnMut(Read)> Cutter<'_, F> {
         let (left, right) = (&forward[0].bases, &reverse[0].bases);
         let template_length = right.end as i32 - left.start as i32;
         let proper = if left.start <= right.start && template_length <= longest_insert { flag::PROPER_PAIR } else { 0 };
-        let [one, other] = if is_first { [flag::FIRST, flag::LAST] } else { [flag::LAST, flag::FIRST] }.map(|f| f | flag::PAIRED | proper);
+        let [one, other] = if is_first { [flag::FIRST, flag::LAST] } else { [flag::LAST, flag::FIRST] }
+            .map(|f| f | flag::PAIRED | proper);
         self.emit(forward, length, one | flag::MATE_REVERSE, right.start as i32, template_length);
         self.emit(reverse, length, other | flag::REVERSE, left.start as i32, -template_length);
     }
@@ -128,7 +143,8 @@ pub(super) fn generate(design: &Design, contig: usize, mut visit: impl FnMut(Rea
             let position = haplotype.map(start..start + 1).next().map_or(0, |(_, bases)| bases.start);
             let rate = per_stretch * f64::from(bias[(position / STRETCH_BP) as usize]);
             while wait < rate {
-                let (middle, length) = (start + (wait / rate * f64::from(STRETCH_BP)) as u64, fragment_bp(design, &mut rng));
+                let (middle, length) =
+                    (start + (wait / rate * f64::from(STRETCH_BP)) as u64, fragment_bp(design, &mut rng));
                 wait += rng.sample::<f64, _>(Exp1);
                 let bases = middle.saturating_sub(length / 2)..(middle + length - length / 2).min(haplotype.length);
                 let read_bp = u64::from(design.read_bp).min(bases.end - bases.start);
@@ -136,14 +152,25 @@ pub(super) fn generate(design: &Design, contig: usize, mut visit: impl FnMut(Rea
                 let mut cutter = Cutter { haplotype, contig: contig as u32, fragment, visit: &mut visit };
                 let Some(insert) = design.insert_bp else {
                     cutter.pieces(&bases, &mut reads[0]);
-                    cutter.emit(&reads[0], (bases.end - bases.start) as u32, if rng.random() { flag::REVERSE } else { 0 }, -1, 0);
+                    cutter.emit(
+                        &reads[0],
+                        (bases.end - bases.start) as u32,
+                        if rng.random() { flag::REVERSE } else { 0 },
+                        -1,
+                        0,
+                    );
                     continue;
                 };
                 let is_chimeric = design.chimeras > 0.0 && rng.random_bool(design.chimeras);
                 let end = if is_chimeric { rng.random_range(read_bp..=haplotype.length) } else { bases.end };
                 cutter.pieces(&(bases.start..bases.start + read_bp), &mut reads[0]);
                 cutter.pieces(&(end - read_bp..end), &mut reads[1]);
-                cutter.pair(&reads, read_bp as u32, (f64::from(insert) * (1.0 + 4.0 * INSERT_SPREAD)) as i32, rng.random());
+                cutter.pair(
+                    &reads,
+                    read_bp as u32,
+                    (f64::from(insert) * (1.0 + 4.0 * INSERT_SPREAD)) as i32,
+                    rng.random(),
+                );
             }
             wait -= rate;
         }

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    cnveyor::program::run(cnveyor::merge_sections::run)
+}
