@@ -1,5 +1,6 @@
 //! The real executables, driven as a user would drive them.
 
 mod cohort;
+mod report;
 mod sheet;
 mod workspace;
