@@ -2,11 +2,13 @@
 
 pub mod alignments;
 pub mod bed;
+pub mod bedgraph;
 pub mod calls;
 pub mod cohort;
 pub mod depth;
 pub mod depth_table;
 pub mod fasta;
+pub mod genes;
 pub mod input;
 mod junctions;
 pub mod output;

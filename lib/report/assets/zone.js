@@ -1,0 +1,95 @@
+// The evidence for one zone.
+
+/** The colour and name of each change in copies, which is held to two either way. */
+const CHANGES = new Map([
+  [-2, ["#003f66", "Two or more copies lost"]],
+  [-1, ["#3d9bd6", "One lost"]],
+  [0, ["#9aa1aa", "As expected"]],
+  [1, ["#eb9441", "One gained"]],
+  [2, ["#a33f00", "Two or more gained"]],
+]);
+const changeColour = (change) => CHANGES.get(change)[0];
+const changeKey = (changes) => Object.fromEntries(changes.map((change) => CHANGES.get(change).toReversed()));
+const sampleName = (member) => data.samples[member.sample].name;
+const percent = (share) => d3.format(share > 0 && share < 0.1 ? ".1%" : ".0%")(share);
+const LOG2_AXIS = { grid: true, nice: true, labelArrow: false };
+
+function memberOf([sample, copies, ploidy, cluster, level, error]) {
+  const change = Math.max(-2, Math.min(2, copies - ploidy));
+  return { sample, copies, ploidy, cluster, change, level: level / 100, error: error / 100 };
+}
+
+/** Each sample's level, cluster by cluster and from the lowest. */
+function levelPlot(zone, width) {
+  const points = [];
+  const gap = Math.max(1, zone.members.length / 25);
+  const clusters = d3.groups(d3.sort(zone.members, (m) => m.cluster, (m) => m.level), (member) => member.cluster).map(([, members], index) => {
+    const first = points.length + gap * index;
+    points.push(...members.map((member, rank) => ({ ...member, x: first + rank })));
+    return { from: first - 0.5, to: first + members.length - 0.5, index };
+  });
+  const end = clusters.at(-1).to;
+  const isNamed = width / points.length > 17;
+  const colour = (point) => changeColour(point.change);
+  const title = (p) => `${sampleName(p)}\nLevel ${p.level.toFixed(2)} ± ${p.error.toFixed(2)}\n${counted(p.copies, "copy", "copies")}, where ${p.ploidy} expected`;
+  const clusterName = (cluster) => ((width * (cluster.to - cluster.from)) / (end + 1) > 62 ? `Cluster ${cluster.index + 1}` : `C${cluster.index + 1}`);
+  const label = "Samples, by cluster and level";
+  const short = (name) => (name.length > 11 ? `…${name.slice(-10)}` : name);
+  const axis = isNamed ? { text: (point) => short(sampleName(point)), tickRotate: -45 } : { text: null };
+  return plot(width, {
+    height: isNamed ? 235 : 195,
+    marginTop: 38,
+    marginBottom: isNamed ? 70 : 28,
+    x: { domain: [-0.5, end], axis: null },
+    y: { ...LOG2_AXIS, label: "Level in the zone (log2 ratio ± 2 standard errors)" },
+    marks: [
+      Plot.rect(clusters, { x1: "from", x2: "to", fill: "#f3f5f7" }),
+      Plot.text(clusters, { x: (cluster) => (cluster.from + cluster.to) / 2, text: clusterName, frameAnchor: "top", dy: -14, fill: COLOURS.depth }),
+      Plot.ruleY([0], { strokeDasharray: "4,3" }),
+      Plot.ruleX(points, { x: "x", y1: (p) => p.level - 2 * p.error, y2: (p) => p.level + 2 * p.error, stroke: colour, strokeOpacity: 0.6 }),
+      Plot.dot(points, { x: "x", y: "level", fill: colour, r: isNamed ? 4 : 2.5, title, tip: true }),
+      Plot.axisX(isNamed ? points : [], { x: "x", tickSize: 0, label, labelAnchor: "center", labelArrow: false, ...axis }),
+    ],
+  });
+}
+
+function profilePlot(zone, view, width) {
+  const { offsets, groups } = zone.near;
+  const line = ([change, levels]) => {
+    const points = levels.map((level, bin) => [view.start + offsets[bin], level === null ? NaN : level / 100]);
+    return Plot.line(points, { stroke: changeColour(change), marker: points.length < 70 ? "dot" : null });
+  };
+  const marks = [Plot.rect([zone], { x1: "start", x2: "end", fill: faded(COLOURS.chosen, 0.2) }), groups.map(line)];
+  return plot(width, { height: 140, marginBottom: 6, x: along(view), y: { ...LOG2_AXIS, ticks: 4, label: "Mean of each group's probes (log2 ratio)" }, marks });
+}
+
+/** The title and parts of a zone's card. */
+function zoneDetail(zone) {
+  const view = { contig: zone.contig, start: zone.near.start, end: Math.max(zone.near.end, zone.near.start + 1) };
+  const picture = chart((width) =>
+    stack(width, [levelPlot(zone, width), profilePlot(zone, view, width), geneLanes(view, zone, width), foot(view, width)]),
+  );
+  const carriers = (sign, count) => {
+    const some = zone.members.filter((member) => Math.sign(member.change) === sign);
+    const names = some.map((member) => `${sampleName(member)} (${member.copies})`).join(", ");
+    const share = `${count} of ${zone.called} samples`;
+    if (count > 8) return el("details", {}, el("summary", {}, share), names);
+    return count > 0 && `${share}: ${names}`;
+  };
+  const legend = key({ ...changeKey(d3.sort(new Set(zone.members.map((member) => member.change)))), "The zone": faded(COLOURS.chosen, 0.35) });
+  legend.style.flex = "1 1 240px";
+  const hidden = zone.called - zone.members.length;
+  const parts = [
+    picture,
+    bar(legend, saveButton(picture, zone.id)),
+    hidden > 0 && note(`Every carrier is drawn. To keep this file small, ${counted(hidden, "sample")} without a change are not.`),
+    facts({
+      "Losses (copies)": carriers(-1, zone.losses),
+      "Gains (copies)": carriers(1, zone.gains),
+      Probes: grouped(zone.probes),
+      Score: `${zone.score} (${data.model === "adaptive" ? "log10 Bayes factor for any carrier" : "highest minus lowest cluster, in log2"})`,
+      Genes: geneList(zone.genes),
+    }),
+  ];
+  return { title: `${zone.id}: ${bases(zone.end - zone.start)} at ${place(zone)}`, parts };
+}
