@@ -15,7 +15,7 @@ const MIN_PART_PROBABILITY: f64 = 0.9;
 /// A call does not run across more masked bases than this, unless it is longer still on both sides.
 const MAX_MASKED_BP: u32 = 50_000;
 /// Two parts with one copy number are one event if the usable windows between them are this few for the shorter.
-const MAX_GAP_SHARE: f64 = 0.05;
+const MAX_GAP_SHARE: f64 = 0.1;
 
 /// Windows that go in one direction.
 #[derive(Clone, Debug)]

@@ -17,7 +17,7 @@ use crate::prior::{Plan, Section, Tracks};
 
 /// The lowest log2 ratio that is reported, so that zero depth stays finite.
 pub const MIN_LOG2_RATIO: f64 = -8.0;
-pub const DEFAULT_MIN_PROBABILITY: f64 = 0.9;
+pub const DEFAULT_MIN_PROBABILITY: f64 = 0.8;
 
 /// Why a call does not pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

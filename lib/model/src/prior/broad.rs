@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Domain;
 use super::bins::{Bin, Grid};
-use super::noise::allan_variances;
+use super::block_noise::{BlockNoise, spread_of_means};
 use crate::layout::Layout;
 use crate::stats::{intersection, median, normal_below, prefix_sums, stretches};
 
@@ -20,7 +20,7 @@ const BLOCK_BP: u32 = 100_000;
 const MIN_LENGTH_BP: u32 = 3_000_000;
 /// The faintest event, in copies: one copy in a fifth of the cells.
 const MIN_SHIFT: f32 = 0.18;
-const MIN_Z: f64 = 5.0;
+const MIN_Z: f64 = 6.0;
 /// The spacing of the levels that are tried, in copies.
 const LEVEL_STEP: f32 = 0.05;
 const LEVELS: Range<i32> = -80..161;
@@ -131,55 +131,80 @@ impl Blocks {
     }
 }
 
+/// A long step of one contig, at another level than the expected.
+struct Candidate {
+    /// Its blocks among those of the whole genome.
+    blocks: Range<usize>,
+    event: Broad,
+}
+
+/// The steps that are long enough and far enough off. `first` is the number of the contig's first block.
+fn candidates(blocks: &Blocks, first: usize, noise: &BlockNoise, grid: &Grid, bins: &[Bin]) -> Vec<Candidate> {
+    let steps = blocks.steps((noise.long_run.sqrt() as f32).max(1.5 * LEVEL_STEP));
+    let shifts: Vec<_> = steps.iter().map(|step| blocks.median_shift(step)).collect();
+    let all = blocks.bins[0].start..blocks.bins[blocks.bins.len() - 1].end;
+    let row = |bin: usize| if bin < all.end { grid.rows(bin).start } else { grid.rows(all.end - 1).end };
+    let variance_of_a_bin = (noise.of_a_block * grid.bins_for(BLOCK_BP) as f64 / 4.0).max(1e-4);
+    let mut edges = vec![(all.start, all.start..all.start)];
+    edges.extend(
+        (1..steps.len()).map(|i| blocks.edge(steps[i].start, (shifts[i - 1], shifts[i]), bins, variance_of_a_bin)),
+    );
+    edges.push((all.end, all.end..all.end));
+    let candidate = |(i, step): (usize, &Range<usize>)| {
+        let shift = shifts[i];
+        // A stretch with no copies is no background: there is nothing to compare within it.
+        let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
+        let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
+        (step.len() >= noise.min_blocks && shift.abs() >= MIN_SHIFT && has_copies && edges[i].0 < edges[i + 1].0).then(
+            || Candidate {
+                blocks: first + step.start..first + step.end,
+                event: Broad {
+                    rows: row(edges[i].0)..row(edges[i + 1].0),
+                    shift,
+                    shift_se: noise.standard_error(step.len()) as f32,
+                    start_interval: interval(&edges[i].1),
+                    end_interval: interval(&edges[i + 1].1),
+                },
+            },
+        )
+    };
+    steps.iter().enumerate().filter_map(candidate).collect()
+}
+
 /// The broad events, given domains that have none yet. The ratios are centred on 1.
-pub(super) fn find(layout: &Layout, domains: &[Domain], grid: &Grid, bins: &[Bin]) -> Vec<Broad> {
+///
+/// Real waves have power at every scale, so a step is kept only if it is `contrast` times the waves of a megabase or
+/// so, or if nothing else of its length comes near it.
+pub(super) fn find(layout: &Layout, domains: &[Domain], grid: &Grid, bins: &[Bin], contrast: f64) -> Vec<Broad> {
     let contig = |domain: &Domain| layout.window(domain.rows.start).contig;
     let contigs: Vec<_> = domains.chunk_by(|a, b| contig(a) == contig(b)).collect();
     let contigs: Vec<_> = contigs.par_iter().map(|domains| Blocks::new(domains, grid, bins)).collect();
     let block_bp = grid.bin_bp.saturating_mul(grid.bins_for(BLOCK_BP) as u32);
-    let min_blocks = MIN_LENGTH_BP.div_ceil(block_bp).max(3) as usize;
-
-    // In copies squared, for blocks of 1, 2, 4 and so on.
-    let shifts: Vec<_> =
+    let mut shifts: Vec<_> =
         contigs.iter().flat_map(|blocks| (0..blocks.bins.len()).map(|block| blocks.shift(block))).collect();
-    let variances = allan_variances(&shifts, min_blocks);
-    let Some(long_run) = (0..variances.len()).map(|scale| variances[scale] * f64::from(1 << scale)).reduce(f64::max)
-    else {
+    let Some(noise) = BlockNoise::new(&shifts, MIN_LENGTH_BP.div_ceil(block_bp).max(3) as usize) else {
         return Vec::new();
     };
-    let (longest, slowest) = (f64::from(1 << (variances.len() - 1)), variances[variances.len() - 1]);
-    // Beyond the scales that can be measured, waves are taken to average out far more slowly than white noise.
-    let standard_error = |blocks: usize| (slowest * (longest / blocks as f64).sqrt().min(1.0)).sqrt().max(0.005);
-    let variance_of_a_bin = (variances[0] * grid.bins_for(BLOCK_BP) as f64 / 4.0).max(1e-4);
+    let firsts = prefix_sums(contigs.iter().map(|blocks| blocks.bins.len() as f64));
+    let long = contigs.par_iter().zip(firsts).filter(|(blocks, _)| blocks.bins.len() >= noise.min_blocks);
+    let found: Vec<_> =
+        long.flat_map_iter(|(blocks, first)| candidates(blocks, first as usize, &noise, grid, bins)).collect();
 
-    let events = contigs.par_iter().filter(|blocks| blocks.bins.len() >= min_blocks).flat_map_iter(|blocks| {
-        let steps = blocks.steps((long_run.sqrt() as f32).max(1.5 * LEVEL_STEP));
-        let shifts: Vec<_> = steps.iter().map(|step| blocks.median_shift(step)).collect();
-        let all = blocks.bins[0].start..blocks.bins[blocks.bins.len() - 1].end;
-        let row = move |bin: usize| if bin < all.end { grid.rows(bin).start } else { grid.rows(all.end - 1).end };
-        let mut edges = vec![(all.start, all.start..all.start)];
-        edges.extend(
-            (1..steps.len()).map(|i| blocks.edge(steps[i].start, (shifts[i - 1], shifts[i]), bins, variance_of_a_bin)),
-        );
-        edges.push((all.end, all.end..all.end));
-        let candidates = steps.iter().enumerate().filter_map(|(i, step)| {
-            let (shift, shift_se) = (shifts[i], standard_error(step.len()));
-            // A stretch with no copies is no background: there is nothing to compare within it.
-            let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
-            let is_event =
-                step.len() >= min_blocks && shift.abs() >= MIN_SHIFT && f64::from(shift.abs()) >= MIN_Z * shift_se;
-            let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
-            (is_event && has_copies && edges[i].0 < edges[i + 1].0).then(|| Broad {
-                rows: row(edges[i].0)..row(edges[i + 1].0),
-                shift,
-                shift_se: shift_se as f32,
-                start_interval: interval(&edges[i].1),
-                end_interval: interval(&edges[i + 1].1),
-            })
-        });
-        candidates.collect::<Vec<_>>()
-    });
-    let mut events: Vec<Broad> = events.collect();
+    let is_stark = |Candidate { event, .. }: &Candidate| {
+        f64::from(event.shift.abs()) >= (contrast * noise.wave_sd).max(MIN_Z.min(contrast) * f64::from(event.shift_se))
+    };
+    found
+        .iter()
+        .filter(|candidate| is_stark(candidate))
+        .for_each(|candidate| shifts[candidate.blocks.clone()].fill(f32::NAN));
+    let stands_out = |Candidate { blocks, event }: &Candidate| {
+        let others =
+            shifts[..blocks.start].iter().chain(&shifts[blocks.end..]).copied().filter(|shift| !shift.is_nan());
+        spread_of_means(others.collect(), blocks.len())
+            .is_some_and(|sd| f64::from(event.shift.abs()) >= MIN_Z * sd.max(event.shift_se.into()))
+    };
+    let mut events: Vec<_> =
+        found.par_iter().filter(|c| is_stark(c) || stands_out(c)).map(|c| c.event.clone()).collect();
     events.dedup_by(|next, kept| next.rows.start < kept.rows.end);
     events
 }

@@ -13,6 +13,10 @@ use crate::likelihood::published::Hyperparameters;
 
 /// The sampler's dispersion is right for events of this many bins, about the smallest that depth can show.
 const MARGINAL_EVENT_BINS: usize = 4;
+/// What makes waves also makes sharp dips and spikes, more than a variance shows. A sample whose waves reach
+/// [`WAVY_SD`] has its dispersion raised by this share.
+const HEAVY_TAILS: f64 = 0.35;
+const WAVY_SD: f64 = 0.04;
 /// How far an event's depth strays from its copy number even in clean data.
 const CLEAN_LEVEL_SPREAD: f64 = 0.04;
 
@@ -118,9 +122,10 @@ impl Builder {
         // Twelve significant bits are far finer than the noise, and halve the size of the file.
         let counts = fit.tracks.expected.par_iter_mut().chain(&mut fit.tracks.control_expected).with_min_len(4096);
         counts.for_each(|count| *count = f32::from_bits((count.to_bits() + 0x800) & !0xfff));
+        let tails = 1.0 + HEAVY_TAILS * (fit.noise.wave_sd() / WAVY_SD).min(1.0).powi(2);
         let plan = Plan {
             published: is_published.then(|| Hyperparameters::estimate(&fit.tracks, settings.states)),
-            dispersion: kalman::effective_dispersion(&fit.noise, fit.bin_weight as f32, MARGINAL_EVENT_BINS),
+            dispersion: tails * kalman::effective_dispersion(&fit.noise, fit.bin_weight as f32, MARGINAL_EVENT_BINS),
             level_spread: libm::hypot(CLEAN_LEVEL_SPREAD, fit.noise.wave_sd() / 3.0).min(0.1),
             targets: if options.targets.is_empty() { read_targets } else { options.targets },
             gaps_known: gaps_known || control.is_some(),

@@ -10,7 +10,7 @@ use crate::layout::Layout;
 /// GC acts on the whole fragment, so it is averaged this far to each side of a window.
 const FRAGMENT_RADIUS_BP: u32 = 200;
 /// The kernel widens until it holds this many reads, so an empty stratum borrows from its neighbours.
-const MIN_COUNT: f64 = 2000.0;
+const MIN_COUNT: f64 = 400.0;
 const STRATA: usize = 101;
 
 /// The GC percentage of the fragments whose midpoint is in each window.

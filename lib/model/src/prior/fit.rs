@@ -24,6 +24,9 @@ const MIN_OUTSIDE_BINS: usize = 200;
 /// Rounds of fitting the noise and the events in turn. The first takes events for noise, and so finds only clear ones.
 const ROUNDS: usize = 3;
 
+/// A little more than the sampler expects, so that an event that it might call is not first absorbed as a wave.
+const STEPS_PER_BP: f64 = 3e-6;
+
 /// A sample whose expected depth is being refined.
 pub(super) struct Fit {
     pub layout: Layout,
@@ -244,7 +247,7 @@ impl Fit {
     pub fn find_events(&mut self, options: &Options) {
         self.bins = self.grid.measure(&self.tracks);
         if options.settings.model == Model::Counts {
-            self.broad = broad::find(&self.layout, &self.plain_domains, &self.grid, &self.bins);
+            self.broad = broad::find(&self.layout, &self.plain_domains, &self.grid, &self.bins, self.broad_contrast());
         }
         self.domains = broad::split(&self.plain_domains, &self.broad);
         for domain in &self.domains {
@@ -254,7 +257,7 @@ impl Fit {
         }
         self.levels.resize(self.bins.len(), 2.0);
         self.fit_noise();
-        let step_cost = -libm::log(0.4 * super::Settings::default().lambda_for(self.grid.bin_bp));
+        let step_cost = -libm::log(STEPS_PER_BP * f64::from(self.grid.bin_bp)).min(-3.0);
         self.levels = self.by_domain(f32::NAN, |domain, bins| {
             let point =
                 |bin: &Bin| Point { value: bin.root(self.noise.dispersion as f32).min(100.0), weight: bin.weight };
@@ -267,6 +270,17 @@ impl Fit {
                 .map(|s| if is_closed(s) { kalman::level(s, resting) as f32 } else { f32::NAN })
                 .collect()
         });
+    }
+
+    /// How many times the waves' step from one megabase to the next a broad event must be, to need no other proof.
+    fn broad_contrast(&self) -> f64 {
+        match (self.tracks.is_paired(), self.gc.is_empty()) {
+            // A control is sequenced because large events are expected.
+            (true, _) => 3.0,
+            (false, false) => 8.0,
+            // GC-rich telomeres and bands reach this far.
+            (false, true) => 18.0,
+        }
     }
 
     fn fit_noise(&mut self) {

@@ -9,8 +9,13 @@ use crate::likelihood::{MAX_STATES, ZERO_COPY_RATE};
 
 /// Innovations beyond this many standard deviations count linearly, for real noise has heavy tails.
 const HUBER: f64 = 3.0;
-/// The cost of starting outside the resting state, in nats.
-const START_COST: f64 = 3.0;
+/// The cost of starting or ending outside the resting state, in nats.
+const END_COST: f64 = 5.0;
+
+/// A path pays this many nats a bin while a wave must make up for over a quarter of its event's step. A wave that
+/// cancels an event fits as well as no event at all, so without this a path could stay in the wrong state for good.
+const LEANING_COST: f64 = 1.0;
+const MIN_OWN_SHARE: f64 = 0.75;
 
 type Vector = [f64; WAVES];
 
@@ -66,47 +71,58 @@ pub(super) fn top_state(resting: usize) -> usize {
 }
 
 /// The copy number of each bin. A change costs `step_cost` nats.
+///
+/// Besides the best path into each state, a shadow path is kept that denies the current event. It may lose for a long
+/// time while its filter catches up with a swell, and win in the end.
 pub(super) fn decode(points: impl Iterator<Item = Point>, noise: &Noise, resting: usize, step_cost: f64) -> Vec<u8> {
-    let top = top_state(resting);
-    let levels: [f64; MAX_STATES] = std::array::from_fn(|state| level(state, resting));
-    let mut gains = Gains::new(noise);
-    let mut costs: [f64; MAX_STATES] = std::array::from_fn(|state| if state == resting { 0.0 } else { START_COST });
-    let mut waves = [[0.0; WAVES]; MAX_STATES];
+    const PATHS: usize = MAX_STATES + 1;
+    let (top, shadow) = (top_state(resting), top_state(resting) + 1);
+    let copies = |path: usize| if path == shadow { resting } else { path };
+    let levels: [f64; PATHS] = std::array::from_fn(|path| level(copies(path), resting));
+    let outside = |path: usize, cost: f64| if copies(path) == resting { 0.0 } else { cost };
+    let mut costs: [f64; PATHS] = std::array::from_fn(|path| outside(path, END_COST));
+    let (mut gains, mut waves) = (Gains::new(noise), [[0.0; WAVES]; PATHS]);
     let cheapest =
-        |costs: &[f64]| (0..=top).fold(resting, |best, state| if costs[state] < costs[best] { state } else { best });
-    // For each bin, the best state before it, and the set of states that came from there.
+        |costs: &[f64]| (0..=shadow).fold(resting, |best, path| if costs[path] < costs[best] { path } else { best });
+    // For each bin, the best path before it, and the set of paths that came from there.
     let mut trail: Vec<(u8, u16)> = Vec::new();
     for point in points {
         let (gain, precision) = gains.step(point.weight);
-        let limit = HUBER / precision.sqrt();
-        let best = cheapest(&costs);
-        let (switch_cost, best_wave, mut switched) = (costs[best] + step_cost, waves[best], 0);
-        for state in 0..=top {
+        let (limit, best) = (HUBER / precision.sqrt(), cheapest(&costs));
+        let (best_cost, best_wave, mut switched) = (costs[best], waves[best], 0);
+        for path in 0..=shadow {
             let judge = |wave: &Vector| {
-                let residual = f64::from(point.value) - levels[state];
-                let innovation = match state {
+                let residual = f64::from(point.value) - levels[path];
+                let innovation = match path {
                     0 => residual.max(0.0),
-                    _ if state == top => (residual - wave.iter().sum::<f64>()).min(0.0),
+                    _ if path == top => (residual - wave.iter().sum::<f64>()).min(0.0),
                     _ => residual - wave.iter().sum::<f64>(),
                 };
                 let clipped = innovation.min(limit).max(-limit);
-                (precision * clipped * (innovation - clipped / 2.0), if state == 0 { 0.0 } else { clipped })
+                let step = levels[path] - levels[resting];
+                let is_leaning = path != 0 && (step + wave.iter().sum::<f64>()) * step < MIN_OWN_SHARE * step * step;
+                (
+                    precision * clipped * (innovation - clipped / 2.0) + if is_leaning { LEANING_COST } else { 0.0 },
+                    if path == 0 { 0.0 } else { clipped },
+                )
             };
-            let (stay, change) = (judge(&waves[state]), judge(&best_wave));
-            if point.weight > 0.0 && switch_cost + change.0 < costs[state] + stay.0 {
-                (costs[state], waves[state]) = (switch_cost + change.0, gains.advanced(&best_wave, &gain, change.1));
-                switched |= 1 << state;
+            let is_same = copies(best) == copies(path);
+            let (stay, change) = (judge(&waves[path]), judge(&best_wave));
+            let change_cost = best_cost + change.0 + if is_same { 0.0 } else { step_cost };
+            if is_same || (path != shadow && point.weight > 0.0 && change_cost < costs[path] + stay.0) {
+                (costs[path], waves[path]) = (change_cost, gains.advanced(&best_wave, &gain, change.1));
+                switched |= 1 << path;
             } else {
-                (costs[state], waves[state]) = (costs[state] + stay.0, gains.advanced(&waves[state], &gain, stay.1));
+                (costs[path], waves[path]) = (costs[path] + stay.0, gains.advanced(&waves[path], &gain, stay.1));
             }
         }
         trail.push((best as u8, switched));
     }
-    (0..=top).filter(|&state| state != resting).for_each(|state| costs[state] += START_COST);
-    let mut state = cheapest(&costs) as u8;
+    (0..=shadow).for_each(|path| costs[path] += outside(path, END_COST));
+    let mut path = cheapest(&costs);
     let back = |&(best, switched): &(u8, u16)| {
-        let before = if switched >> state & 1 == 1 { best } else { state };
-        std::mem::replace(&mut state, before)
+        let before = if switched >> path & 1 == 1 { best.into() } else { path };
+        copies(std::mem::replace(&mut path, before)) as u8
     };
     let mut states: Vec<_> = trail.iter().rev().map(back).collect();
     states.reverse();
