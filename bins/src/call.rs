@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
     let load_other = |path: &Path, is_control: bool| {
         let sample = args.control_sample.clone().filter(|_| is_control);
         let flags = depth::Flags { sample, sample_name: None, window, ..args.depth.clone() };
-        depth::load(&[path.into()], &flags, &Scope { no_junctions: true, ..args.scope.clone() }, with_measures)
+        depth::load(&[path.into()], &flags, &args.scope, with_measures)
     };
     let (prior, _) = prior::build(&args.inputs[0], sample, &args.prior, &args.scope, load_other)?;
 

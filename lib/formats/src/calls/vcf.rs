@@ -13,6 +13,7 @@ use crate::vcf::{self, Header, Record};
 
 const LINES: &str = r#"##FILTER=<ID=PossibleGap,Description="Not one read, and no reference to rule out an assembly gap">
 ##FILTER=<ID=WeakRatio,Description="Depth is nearer to the background than to the next copy number">
+##FILTER=<ID=SingleWindow,Description="One window with reads, and no junction">
 ##INFO=<ID=PRECISE,Number=0,Type=Flag,Description="Reads fix both ends">
 ##INFO=<ID=IMPRECISE,Number=0,Type=Flag,Description="The ends are estimated">
 ##INFO=<ID=CIPOS,Number=2,Type=Integer,Description="95% credible interval around POS">

@@ -144,6 +144,8 @@ impl Describer<'_> {
             let step = background / domain.resting_copies() as f64;
             if (ratio * ploidy - background).abs() < step / 2.0 {
                 call.filter = Filter::WeakRatio;
+            } else if usable.len() == 1 && call.copy_number > 0 {
+                call.filter = Filter::SingleWindow;
             }
             exp(likelihood.ln_segment(0..usable.len(), state)).min(MAX_BAYES_FACTOR)
         };

@@ -73,7 +73,8 @@ impl<'a> Draws<'a> {
         }
         let mut edges: Vec<_> = edges.into_iter().flatten().collect();
         edges.sort_unstable();
-        let tail = edges.len() / 40;
+        // Edges are whole windows, and each stands for half a window to either side, which makes up the rest.
+        let tail = edges.len() / 25;
         (
             edges.get(tail).map_or(edge, |&low| low.min(edge)),
             edges.iter().rev().nth(tail).map_or(edge, |&high| high.max(edge)),

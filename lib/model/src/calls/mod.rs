@@ -29,10 +29,13 @@ pub enum Filter {
     PossibleGap,
     /// The depth is nearer to the expected copy number than to any other.
     WeakRatio,
+    /// One window with reads, and no junction. Real data has many such spikes.
+    SingleWindow,
 }
 
 impl Filter {
-    pub const ALL: [Self; 4] = [Self::Pass, Self::LowProbability, Self::PossibleGap, Self::WeakRatio];
+    pub const ALL: [Self; 5] =
+        [Self::Pass, Self::LowProbability, Self::PossibleGap, Self::WeakRatio, Self::SingleWindow];
 
     /// Its name in a VCF.
     pub fn name(self) -> &'static str {
@@ -41,6 +44,7 @@ impl Filter {
             Self::LowProbability => "LowProbability",
             Self::PossibleGap => "PossibleGap",
             Self::WeakRatio => "WeakRatio",
+            Self::SingleWindow => "SingleWindow",
         }
     }
 }

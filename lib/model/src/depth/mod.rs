@@ -115,7 +115,6 @@ impl Depth {
 
     /// This sample on the windows of another, for use as a control or in a panel.
     pub fn aligned_to(mut self, layout: &Layout) -> Result<Self> {
-        self.junctions.clear();
         if self.layout == *layout {
             return Ok(self);
         }
@@ -152,6 +151,11 @@ impl Depth {
             Names::new(&layout.contigs).listed()
         );
         self.targets.clear();
+        let theirs = Names::new(&layout.contigs);
+        self.junctions.retain_mut(|j| {
+            theirs.get(&own.contigs[j.span.contig].name).map(|contig| j.span.contig = contig).is_some()
+        });
+        self.junctions.sort_by_key(|junction| junction.span);
         Ok(self.rearranged(layout.clone(), &moves))
     }
 }

@@ -69,7 +69,7 @@ impl Cluster {
             None => {
                 let (exit, entry) =
                     (exit.map_or(after + unread / 2, |c| c.0), entry.map_or(before - unread / 2, |c| c.0));
-                (exit, entry, SLACK_BP + 2 * widest, 0)
+                (exit, entry, SLACK_BP / 2 + widest, 0)
             }
         }
     }

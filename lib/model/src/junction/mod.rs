@@ -38,6 +38,17 @@ impl Junction {
         layout.overlapping(&Span { end: self.span.start + 1, ..self.span }).next()
     }
 
+    /// Whether one of `others`, which are in order, is the same junction as far as pairs can tell.
+    pub fn is_among(&self, others: &[Junction]) -> bool {
+        const TOLERANCE_BP: u32 = 300;
+        let Span { contig, start, end } = self.span;
+        let rest = &others
+            [others.partition_point(|other| (other.span.contig, other.span.start + TOLERANCE_BP) < (contig, start))..];
+        let mut near =
+            rest.iter().take_while(|other| other.span.contig == contig && other.span.start <= start + TOLERANCE_BP);
+        near.any(|other| other.is_gain == self.is_gain && other.span.end.abs_diff(end) <= TOLERANCE_BP)
+    }
+
     pub fn ln_odds(&self) -> f64 {
         libm::log(f64::from(self.ppm) / (1e6 - f64::from(self.ppm)))
     }

@@ -60,7 +60,7 @@ fn from_pair(mates: &[Mate], libraries: &[Option<Inserts>]) -> Option<Observatio
     let Inserts { median, sd } = (*libraries.get(usize::from(forward.library))?)?;
     let jump_bp = i64::from(reverse.end) - i64::from(forward.forward_start) - median;
     let read_bp = i64::from(forward.end - forward.forward_start) + i64::from(reverse.end - reverse.reverse_start);
-    (jump_bp.abs() >= MIN_JUMP_BP && (jump_bp < 0 || jump_bp > 4 * sd)).then_some(Observation {
+    (jump_bp.abs() >= MIN_JUMP_BP && (jump_bp < 0 || jump_bp > 5 * sd)).then_some(Observation {
         contig: forward.contig,
         exit: forward.end.into(),
         entry: reverse.reverse_start.into(),

@@ -60,7 +60,11 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(depth: Depth, options: Options) -> Result<Self> {
+    pub fn new(mut depth: Depth, mut options: Options) -> Result<Self> {
+        options.settings.junctions &= options.settings.model == Model::Counts;
+        if !options.settings.junctions {
+            depth.junctions.clear();
+        }
         let per_base = || typical_per_window(&depth.layout, &depth.fragments) as f32 / depth.layout.window_bp as f32;
         let coverage = depth.bases_per_fragment.map(|bases| bases * per_base());
         Ok(Self {
@@ -100,6 +104,7 @@ impl Builder {
     pub fn finish(self) -> Result<Prior> {
         let Self { options, mut fit, sample, control, panel, gc_percent, gaps_known, read_targets, mut quality } = self;
         quality.panel = panel.len();
+        let tails = 1.0 + HEAVY_TAILS * (fit.noise.wave_sd() / WAVY_SD).min(1.0).powi(2);
         if !panel.is_empty() {
             fit.absorb(&panel::predict(&fit, panel));
             fit.refit(&options);
@@ -110,20 +115,16 @@ impl Builder {
             name
         });
         let quality = quality.measured(&fit);
-        let mut settings = options.settings;
+        let settings = options.settings;
         let is_published = settings.model == Model::Published;
         if options.waves && !is_published {
             fit.absorb(&fit.waves());
         }
-        settings.junctions &= !is_published;
-        if !settings.junctions {
-            fit.tracks.junctions.clear();
-        }
         // Twelve significant bits are far finer than the noise, and halve the size of the file.
         let counts = fit.tracks.expected.par_iter_mut().chain(&mut fit.tracks.control_expected).with_min_len(4096);
         counts.for_each(|count| *count = f32::from_bits((count.to_bits() + 0x800) & !0xfff));
-        let tails = 1.0 + HEAVY_TAILS * (fit.noise.wave_sd() / WAVY_SD).min(1.0).powi(2);
         let plan = Plan {
+            lambda: settings.lambda_for(fit.layout.window_bp, fit.steps_per_bp()),
             published: is_published.then(|| Hyperparameters::estimate(&fit.tracks, settings.states)),
             dispersion: tails * kalman::effective_dispersion(&fit.noise, fit.bin_weight as f32, MARGINAL_EVENT_BINS),
             level_spread: libm::hypot(CLEAN_LEVEL_SPREAD, fit.noise.wave_sd() / 3.0).min(0.1),

@@ -27,6 +27,9 @@ const ROUNDS: usize = 3;
 /// A little more than the sampler expects, so that an event that it might call is not first absorbed as a wave.
 const STEPS_PER_BP: f64 = 3e-6;
 
+/// Across a longer stretch, the wave could not be told from its flanks.
+const MAX_SHIELDED_BP: u32 = 10_000;
+
 /// A sample whose expected depth is being refined.
 pub(super) struct Fit {
     pub layout: Layout,
@@ -301,6 +304,16 @@ impl Fit {
         self.noise = Noise::fit(&residuals, self.bin_weight, self.is_counts);
     }
 
+    /// How often the copy number of the first pass changes. A megabase without a change is added, to steady it.
+    pub fn steps_per_bp(&self) -> f64 {
+        let usable =
+            self.bins.iter().zip(&self.levels).filter(|(bin, _)| bin.weight > 0.0).map(|(_, level)| level.to_bits());
+        let (bins, steps, _) = usable.fold((0.0, 0.0, 2f32.to_bits()), |(bins, steps, last), level| {
+            (bins + 1.0, steps + f64::from(level != last), level)
+        });
+        steps / (bins * f64::from(self.grid.bin_bp) + 1e6)
+    }
+
     /// Multiplies the expected depth by a deviation of each bin's root.
     pub fn absorb(&mut self, deviations: &[f32]) {
         self.grid.scale(&mut self.tracks.expected, |bin| (1.0 + deviations[bin] / 2.0).clamp(0.4, 2.0).powi(2));
@@ -308,6 +321,14 @@ impl Fit {
 
     /// The wave in the root of each bin.
     pub fn waves(&self) -> Vec<f32> {
+        // Depth is yet to judge what a likely junction bounds, so that must not be absorbed first.
+        let mut is_open = vec![true; self.grid.count()];
+        for junction in
+            self.tracks.junctions.iter().filter(|j| j.ln_odds() > 0.0 && j.span.length_bp() <= MAX_SHIELDED_BP)
+        {
+            let rows = self.layout.overlapping(&junction.span);
+            is_open[self.grid.bins_in(&((rows.start + 1).saturating_sub(self.grid.size)..rows.end))].fill(false);
+        }
         self.by_domain(0.0, |_, bins| {
             // A bin beside a step may hold part of it.
             let is_inside = |bin: usize| {
@@ -315,8 +336,10 @@ impl Fit {
                     .iter()
                     .all(|&next| self.levels[next] == self.levels[bin])
             };
-            let point =
-                |bin| Point { weight: self.residual(bin).weight * f32::from(is_inside(bin)), ..self.residual(bin) };
+            let point = |bin| Point {
+                weight: self.residual(bin).weight * f32::from(is_open[bin] && is_inside(bin)),
+                ..self.residual(bin)
+            };
             kalman::smooth(bins.clone().map(point), &self.noise)
         })
     }
@@ -329,6 +352,7 @@ impl Fit {
         }
         (self.tracks.control_observed, self.tracks.control_expected) =
             (control.tracks.observed, control.tracks.expected);
+        self.tracks.junctions.retain(|junction| !junction.is_among(&control.tracks.junctions));
         self.is_counts &= control.is_counts;
         self.centre();
     }

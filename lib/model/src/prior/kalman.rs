@@ -12,10 +12,10 @@ const HUBER: f64 = 3.0;
 /// The cost of starting or ending outside the resting state, in nats.
 const END_COST: f64 = 5.0;
 
-/// A path pays this many nats a bin while a wave must make up for over a quarter of its event's step. A wave that
+/// A path pays this many nats a bin while a slow wave makes up for over a fifth of its event's step. A wave that
 /// cancels an event fits as well as no event at all, so without this a path could stay in the wrong state for good.
 const LEANING_COST: f64 = 1.0;
-const MIN_OWN_SHARE: f64 = 0.75;
+const MIN_OWN_SHARE: f64 = 0.8;
 
 type Vector = [f64; WAVES];
 
@@ -100,7 +100,8 @@ pub(super) fn decode(points: impl Iterator<Item = Point>, noise: &Noise, resting
                 };
                 let clipped = innovation.min(limit).max(-limit);
                 let step = levels[path] - levels[resting];
-                let is_leaning = path != 0 && (step + wave.iter().sum::<f64>()) * step < MIN_OWN_SHARE * step * step;
+                let is_leaning =
+                    path != 0 && (step + wave[WAVES / 2..].iter().sum::<f64>()) * step < MIN_OWN_SHARE * step * step;
                 (
                     precision * clipped * (innovation - clipped / 2.0) + if is_leaning { LEANING_COST } else { 0.0 },
                     if path == 0 { 0.0 } else { clipped },

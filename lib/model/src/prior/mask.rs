@@ -20,6 +20,7 @@ const SLICE_GAP_BP: u32 = 100_000;
 const ASSEMBLY_GAP_BP: u32 = 1_000_000;
 /// Above this share of the expected depth, low-MAPQ reads make a bin unusable.
 const MAX_LOW_MAPQ_SHARE: f64 = 0.35;
+const MAX_ISLAND_BINS: usize = 5;
 
 /// Why a window is not used. The numbers are those of the prior file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +121,13 @@ pub(super) fn cover_repeats(mask: &mut [Mask], low_mapq: &[f32], grid: &Grid, ty
     if !low_mapq.is_empty() {
         let is_repeat =
             grid.map(|rows| total(&low_mapq[rows.clone()]) > MAX_LOW_MAPQ_SHARE * typical * rows.len() as f64);
-        (0..grid.count()).filter(|&bin| is_repeat[bin]).for_each(|bin| cover(mask, grid.rows(bin), Mask::Repeat));
+        let mut repeats: Vec<_> = stretches_where(0..grid.count(), |bin| is_repeat[bin]).collect();
+        // A few bins between two long repeats are part of them.
+        repeats.dedup_by(|next, kept| {
+            let is_one = next.start - kept.end <= MAX_ISLAND_BINS.min(kept.len()).min(next.len());
+            kept.end = if is_one { next.end } else { kept.end };
+            is_one
+        });
+        repeats.iter().for_each(|bins| cover(mask, grid.rows_of(bins), Mask::Repeat));
     }
 }

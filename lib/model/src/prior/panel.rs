@@ -22,6 +22,8 @@ const SAMPLED_BINS: usize = 200_000;
 pub(super) struct Member {
     /// The root less 2; NaN where masked.
     deviations: Vec<f32>,
+    /// The standard deviation of one of those.
+    sd: f32,
     /// Its events, each with the deviation that its copy number explains, or NaN if that is open-ended.
     events: Vec<(Range<usize>, f32)>,
 }
@@ -32,7 +34,11 @@ impl Member {
             |bin: &super::bins::Bin| if bin.weight > 0.0 { bin.root(fit.noise.dispersion as f32) } else { f32::NAN };
         let levels = stretches(0..fit.levels.len(), |bin| fit.levels[bin].to_bits());
         let events = levels.map(|(bins, level)| (bins, f32::from_bits(level) - 2.0)).filter(|(_, shift)| *shift != 0.0);
-        Self { deviations: fit.bins.iter().map(|bin| root(bin) - 2.0).collect(), events: events.collect() }
+        Self {
+            deviations: fit.bins.iter().map(|bin| root(bin) - 2.0).collect(),
+            sd: (fit.noise.dispersion / fit.bin_weight).sqrt() as f32,
+            events: events.collect(),
+        }
     }
 
     fn mean(&self, bins: &Range<usize>) -> Option<f32> {
@@ -43,13 +49,16 @@ impl Member {
 
 fn is_artefact(members: &[Member], bins: &Range<usize>, own: &Member) -> bool {
     let mut means: Vec<_> = members.iter().filter_map(|member| member.mean(bins)).collect();
-    let Some((middle, own)) = median(&mut means).zip(own.mean(bins)) else { return false };
-    let agrees = |mean: f32| (mean - middle).abs() < AGREEMENT * (1.0 + middle.max(0.0));
-    let agreeing = means.iter().filter(|&&mean| agrees(mean)).count();
+    let Some(middle) = median(&mut means) else { return false };
+    let agrees = |member: &&Member| {
+        let tolerance = (AGREEMENT * (1.0 + middle.max(0.0))).max(2.0 * member.sd / (bins.len() as f32).sqrt());
+        member.mean(bins).is_some_and(|mean| (mean - middle).abs() < tolerance)
+    };
+    let agreeing = members.iter().filter(agrees).count();
     // Where nobody has reads, the reference carries a rare allele: that is a deletion.
     means.len() >= MIN_MEMBERS_TO_AGREE
         && agreeing as f32 >= AGREEING_SHARE * means.len() as f32
-        && agrees(own)
+        && agrees(&own)
         && middle > -1.2
 }
 

@@ -55,6 +55,8 @@ pub struct Plan {
     pub domains: Vec<Domain>,
     pub broad: Vec<Broad>,
     pub karyotype: Karyotype,
+    /// The prior probability of a breakpoint between two windows.
+    pub lambda: f64,
     /// The variance of a count over its mean.
     pub dispersion: f64,
     /// The relative spread of an event's depth about its copy number.
@@ -66,10 +68,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn lambda(&self) -> f64 {
-        self.settings.lambda_for(self.layout.window_bp)
-    }
-
     /// Whether a span touches the regions to call.
     pub fn is_targeted(&self, span: &Span) -> bool {
         self.targets.is_empty() || self.targets.iter().any(|target| target.overlap_bp(span) > 0)

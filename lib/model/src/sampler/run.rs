@@ -89,7 +89,7 @@ pub fn sample(plan: &Plan, tracks: &Tracks, section: &Section, settings: &Settin
         };
     }
     let states = States::of(plan, domain);
-    let mut target = Target::new(&*likelihood, rows.len(), &states, plan.lambda());
+    let mut target = Target::new(&*likelihood, rows.len(), &states, plan.lambda);
     bound_junctions(&mut target, plan, tracks, section, &rows);
     let guide = Guide::new(&target);
 

@@ -15,6 +15,7 @@ use crate::sampler::{Generator, generator};
 const MIN_PIECE_BP: usize = 30;
 const INSERT_SPREAD: f64 = 0.12;
 const LONG_READ_BP: u32 = 1000;
+const MAX_BRIDGED_BP: usize = 20_000;
 const LONG_READ_SPREAD: f64 = 0.4;
 
 /// One alignment record.
@@ -64,14 +65,17 @@ struct Cutter<'a, F> {
 }
 
 impl<F: FnMut(Read)> Cutter<'_, F> {
-    /// The pieces of a read. A long read bridges one deletion that is shorter than the pieces on both sides.
+    /// The pieces of a read. A long read bridges one deletion, given enough bases on both sides.
     fn pieces(&self, bases: &Range<u64>, pieces: &mut Vec<Piece>) {
         pieces.clear();
+        let is_long = bases.end - bases.start > LONG_READ_BP.into();
         for (offset, bases) in self.haplotype.map(bases.clone()) {
             let bridges = |last: &&mut Piece| {
+                let gap = (last.bases.end..bases.start).len();
                 last.gap.is_empty()
-                    && last.bases.end < bases.start
-                    && (last.bases.end..bases.start).len() < last.bases.len().min(bases.len())
+                    && (1..=MAX_BRIDGED_BP).contains(&gap)
+                    && gap < 10 * last.bases.len().min(bases.len())
+                    && is_long
             };
             match pieces.last_mut().filter(bridges) {
                 Some(last) => (last.gap, last.bases.end) = (last.bases.end..bases.start, bases.end),
