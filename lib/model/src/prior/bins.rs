@@ -68,6 +68,11 @@ impl Grid {
         Self { size, bin_bp: layout.window_bp.saturating_mul(size as u32), groups: group_rows(layout, size) }
     }
 
+    /// Where bins must be long, only long events can be seen, and those are rarer: the factor on the rate of steps.
+    pub fn rarity(&self) -> f64 {
+        libm::pow((1.5 * f64::from(MIN_BIN_BP) / f64::from(self.bin_bp)).min(1.0), 1.5)
+    }
+
     pub fn count(&self) -> usize {
         self.groups.len()
     }

@@ -20,6 +20,8 @@ const BLOCK_BP: u32 = 100_000;
 const MIN_LENGTH_BP: u32 = 3_000_000;
 /// The faintest event, in copies: one copy in a fifth of the cells.
 const MIN_SHIFT: f32 = 0.18;
+/// A fainter event must be twice as long, for the last megabases of a chromosome often stray this far.
+const FAINT_SHIFT: f32 = 0.5;
 const MIN_Z: f64 = 6.0;
 /// The spacing of the levels that are tried, in copies.
 const LEVEL_STEP: f32 = 0.05;
@@ -154,8 +156,9 @@ fn candidates(blocks: &Blocks, first: usize, noise: &BlockNoise, grid: &Grid, bi
         let shift = shifts[i];
         // A stretch with no copies is no background: there is nothing to compare within it.
         let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
+        let is_long = step.len() >= noise.min_blocks * if shift.abs() < FAINT_SHIFT { 2 } else { 1 };
         let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
-        (step.len() >= noise.min_blocks && shift.abs() >= MIN_SHIFT && has_copies && edges[i].0 < edges[i + 1].0).then(
+        (is_long && shift.abs() >= MIN_SHIFT && has_copies && edges[i].0 < edges[i + 1].0).then(
             || Candidate {
                 blocks: first + step.start..first + step.end,
                 event: Broad {

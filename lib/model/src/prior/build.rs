@@ -5,14 +5,12 @@ use rayon::prelude::*;
 
 use super::fit::Fit;
 use super::panel::{self, Member};
-use super::{Model, Plan, Prior, Quality, Section, Settings, kalman};
+use super::{Model, Plan, Prior, Quality, Section, Settings};
 use crate::depth::{Depth, typical_per_window};
 use crate::genome::Span;
 use crate::karyotype::Sex;
 use crate::likelihood::published::Hyperparameters;
 
-/// The sampler's dispersion is right for events of this many bins, about the smallest that depth can show.
-const MARGINAL_EVENT_BINS: usize = 4;
 /// What makes waves also makes sharp dips and spikes, more than a variance shows. A sample whose waves reach
 /// [`WAVY_SD`] has its dispersion raised by this share.
 const HEAVY_TAILS: f64 = 0.35;
@@ -104,10 +102,13 @@ impl Builder {
     pub fn finish(self) -> Result<Prior> {
         let Self { options, mut fit, sample, control, panel, gc_percent, gaps_known, read_targets, mut quality } = self;
         quality.panel = panel.len();
-        let tails = 1.0 + HEAVY_TAILS * (fit.noise.wave_sd() / WAVY_SD).min(1.0).powi(2);
+        let mut tails = 1.0 + HEAVY_TAILS * (fit.noise.wave_sd() / WAVY_SD).min(1.0).powi(2);
         if !panel.is_empty() {
+            let before = fit.dispersion();
             fit.absorb(&panel::predict(&fit, panel));
             fit.refit(&options);
+            // A regression removes the bulk of a pattern better than its extremes, so only half the gain is trusted.
+            tails *= (before / fit.dispersion()).max(1.0).sqrt();
         }
         let control = control.map(|(name, control)| {
             fit.pair_with(control);
@@ -124,9 +125,9 @@ impl Builder {
         let counts = fit.tracks.expected.par_iter_mut().chain(&mut fit.tracks.control_expected).with_min_len(4096);
         counts.for_each(|count| *count = f32::from_bits((count.to_bits() + 0x800) & !0xfff));
         let plan = Plan {
-            lambda: settings.lambda_for(fit.layout.window_bp, fit.steps_per_bp()),
+            lambda: settings.lambda_for(fit.layout.window_bp, fit.steps_per_bp(), fit.grid.rarity()),
             published: is_published.then(|| Hyperparameters::estimate(&fit.tracks, settings.states)),
-            dispersion: tails * kalman::effective_dispersion(&fit.noise, fit.bin_weight as f32, MARGINAL_EVENT_BINS),
+            dispersion: tails * fit.dispersion(),
             level_spread: libm::hypot(CLEAN_LEVEL_SPREAD, fit.noise.wave_sd() / 3.0).min(0.1),
             targets: if options.targets.is_empty() { read_targets } else { options.targets },
             gaps_known: gaps_known || control.is_some(),

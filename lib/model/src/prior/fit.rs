@@ -260,7 +260,7 @@ impl Fit {
         }
         self.levels.resize(self.bins.len(), 2.0);
         self.fit_noise();
-        let step_cost = -libm::log(STEPS_PER_BP * f64::from(self.grid.bin_bp)).min(-3.0);
+        let step_cost = -libm::log(STEPS_PER_BP * self.grid.rarity() * f64::from(self.grid.bin_bp));
         self.levels = self.by_domain(f32::NAN, |domain, bins| {
             let point =
                 |bin: &Bin| Point { value: bin.root(self.noise.dispersion as f32).min(100.0), weight: bin.weight };
@@ -312,6 +312,12 @@ impl Fit {
             (bins + 1.0, steps + f64::from(level != last), level)
         });
         steps / (bins * f64::from(self.grid.bin_bp) + 1e6)
+    }
+
+    /// The dispersion that is right for the smallest events that depth can show.
+    pub fn dispersion(&self) -> f64 {
+        const MARGINAL_EVENT_BINS: usize = 4;
+        kalman::effective_dispersion(&self.noise, self.bin_weight as f32, MARGINAL_EVENT_BINS)
     }
 
     /// Multiplies the expected depth by a deviation of each bin's root.
