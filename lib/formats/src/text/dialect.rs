@@ -73,9 +73,10 @@ impl Dialect {
     /// Visits each row of `chunk` that is not blank. An error gains the line's number.
     pub fn for_each_row(&self, chunk: &Chunk, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut unquoter = csv_core::ReaderBuilder::new().delimiter(self.separator).build();
-        let (mut fields, mut unquoted) = (Vec::new(), Vec::new());
+        let (mut fields, mut ends, mut unquoted) = (Vec::new(), Vec::new(), Vec::new());
         let has_quotes = memchr::memchr(b'"', &chunk.bytes).is_some();
         let blanks = self.separator == b' ';
+        let is_separator: [bool; 256] = std::array::from_fn(|byte| byte as u8 == self.separator || (blanks && byte as u8 == b'\t'));
         for (line, mut bytes) in (chunk.first_line..).zip(lines(&chunk.bytes)) {
             fields.clear();
             if has_quotes && bytes.contains(&b'"') {
@@ -94,14 +95,16 @@ impl Dialect {
                 }
                 bytes = &unquoted;
             } else {
-                let mut start = 0;
+                // Fields are short and uneven, so a branch on each byte would often be mispredicted.
+                ends.resize(ends.len().max(bytes.len() + 1), 0);
+                let mut count = 0;
                 for (at, &byte) in bytes.iter().enumerate() {
-                    if byte == self.separator || (blanks && byte == b'\t') {
-                        fields.push(start..at);
-                        start = at + 1;
-                    }
+                    ends[count] = at;
+                    count += usize::from(is_separator[usize::from(byte)]);
                 }
-                fields.push(start..bytes.len());
+                ends[count] = bytes.len();
+                let mut start = 0;
+                fields.extend(ends[..=count].iter().map(|&end| std::mem::replace(&mut start, end + 1)..end));
             }
             if blanks {
                 fields.retain(|field| !field.is_empty());

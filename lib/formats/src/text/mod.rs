@@ -145,6 +145,12 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
+        fn a_number_is_read_as_the_standard_library_reads_it(text in "-?[0-9.]{1,17}[0-9]") {
+            let read = read(format!("a\t1\t{text}\n")).ok().map(|rows| rows[0].2.unwrap().to_bits());
+            prop_assert_eq!(read, text.parse::<f64>().ok().map(f64::to_bits));
+        }
+
+        #[test]
         fn every_dialect_gives_the_same_rows(
             rows in prop::collection::vec(("[a-z][a-z0-9_]{0,5}", 0..u32::MAX / 2, -9999..9999i32), 2..20),
             separator in prop::sample::select(vec!["\t", ",", ";", " ", "   ", ", "]),

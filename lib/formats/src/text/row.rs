@@ -96,6 +96,32 @@ impl Row<'_> {
     /// A finite number, or `None` where the value is missing.
     #[inline]
     pub fn number(&self, column: usize) -> Result<Option<f64>> {
+        self.plain_number(column).map_or_else(|| self.other_number(column), |value| Ok(Some(value)))
+    }
+
+    /// A number such as `-0.123`, which most fields of a large table are. `None` for anything else.
+    #[inline(always)]
+    pub fn plain_number(&self, column: usize) -> Option<f64> {
+        const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        let field = &self.bytes[self.fields.get(column)?.clone()];
+        let is_negative = *field.first()? == b'-';
+        let digits = &field[usize::from(is_negative)..];
+        if digits.len() >= POWERS.len() || !digits.last()?.is_ascii_digit() || self.decimal_comma {
+            return None;
+        }
+        let (mut mantissa, mut decimals) = (0, 0);
+        for (at, &byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
+                b'.' if decimals == 0 => decimals = digits.len() - 1 - at,
+                _ => return None,
+            }
+        }
+        // Both are exact in a double, so the quotient is correctly rounded.
+        Some(f64::from_bits((mantissa as f64 / POWERS[decimals]).to_bits() | u64::from(is_negative) << 63))
+    }
+
+    fn other_number(&self, column: usize) -> Result<Option<f64>> {
         match fast_float2::parse::<f64, _>(self.field(column)) {
             Ok(value) if value.is_finite() && !self.decimal_comma => Ok(Some(value)),
             _ => self.unusual_number(column),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::columns::{Content, Naming, Placing, Unit};
 use super::gather::{Gatherer, Piece};
-use super::{place, stored};
+use super::{LARGEST_LOG2, place, stored};
 use crate::input::InFile;
 use crate::text::{Chunk, Dialect, Row, Text, is_missing};
 
@@ -123,14 +123,20 @@ impl Layout {
         };
         piece.push(row.text(contig)?, place(unit, position(start)?, end.map(position).transpose()?, is_position)?);
         for &column in &self.samples {
-            let value = match row.number(column) {
-                Ok(value) => stored(value.map_or(f32::NAN, |value| value as f32)),
-                // R and numpy write the log2 of zero as an infinity.
-                Err(error) => row.text(column)?.parse().map_or(Err(error), stored),
-            };
-            piece.probes.values.push(value.with_context(|| format!("sample {}", self.names[column]))?);
+            piece.probes.values.push(match row.plain_number(column).map(|value| value as f32) {
+                Some(value) if value.abs() <= LARGEST_LOG2 => value + 0.0,
+                _ => other_value(row, column).with_context(|| format!("sample {}", self.names[column]))?,
+            });
         }
         Ok(())
+    }
+}
+
+fn other_value(row: &Row, column: usize) -> Result<f32> {
+    match row.number(column) {
+        Ok(value) => stored(value.map_or(f32::NAN, |value| value as f32)),
+        // R and numpy write the log2 of zero as an infinity.
+        Err(error) => row.text(column)?.parse().map_or(Err(error), stored),
     }
 }
 

@@ -107,25 +107,20 @@ impl<'a> Sums<'a> {
         let edges = [from.max(at.saturating_sub(REACH)), at, to.min(at + REACH)];
         let (left, right) = (at - edges[0], edges[2] - at);
         let cells = |row: usize| row * samples..(row + 1) * samples;
-        let sums = |edge: usize| &self.sums[cells(edges[edge] - self.first_row)][..samples];
-        let variances = |probes: usize| &self.scanner.variances[cells(probes)][..samples];
-        let (before, here, after, left_variances, right_variances) =
-            (sums(0), sums(1), sums(2), variances(left), variances(right));
-        // The step and its variance are multiplied through by the counts, which leaves one division.
-        let term = |i: usize, left: f32, right: f32| {
-            let step = (after[i] - here[i]) * left - (here[i] - before[i]) * right;
-            let gain = step * step / (left * right * (left_variances[i] * right + right_variances[i] * left)) - cost;
-            if gain > 0.0 { gain } else { 0.0 }
-        };
+        let sums = |edge: usize| &self.sums[cells(edges[edge] - self.first_row)];
+        let variances = |probes: usize| &self.scanner.variances[cells(probes)];
+        let steps = sums(0).iter().zip(sums(1)).zip(sums(2)).map(|((before, here), after)| [here - before, after - here]);
+        let sides = self.terms.iter_mut().zip(steps).zip(variances(left).iter().zip(variances(right)));
         if self.counts.is_empty() {
-            self.terms.iter_mut().enumerate().for_each(|(i, out)| *out = term(i, left as f32, right as f32));
+            for ((term, sums), (&left_variance, &right_variance)) in sides {
+                *term = gain(sums, [left as f32, right as f32], [left_variance, right_variance], cost);
+            }
         } else {
-            let counts = |edge: usize| &self.counts[cells(edges[edge] - self.first_row)][..samples];
-            let (before, here, after) = (counts(0), counts(1), counts(2));
-            self.terms
-                .iter_mut()
-                .enumerate()
-                .for_each(|(i, out)| *out = term(i, here[i] - before[i], after[i] - here[i]));
+            let counts = |edge: usize| &self.counts[cells(edges[edge] - self.first_row)];
+            let counts = counts(0).iter().zip(counts(1)).zip(counts(2));
+            for (((term, sums), (&left_variance, &right_variance)), ((before, here), after)) in sides.zip(counts) {
+                *term = gain(sums, [here - before, after - here], [left_variance, right_variance], cost);
+            }
         }
         lanes::sum(&self.terms)
     }
@@ -187,6 +182,15 @@ impl<'a> Sums<'a> {
             edges[index] = strongest(near, |at| self.strength(from, at, to));
         }
     }
+}
+
+/// One sample's part in a boundary's strength, from its windows on the left and right. An empty window gives none.
+#[inline(always)]
+fn gain(sums: [f32; 2], counts: [f32; 2], variances: [f32; 2], cost: f32) -> f32 {
+    // The step and its variance are multiplied through by the counts, which leaves one division.
+    let step = sums[1] * counts[0] - sums[0] * counts[1];
+    let gain = step * step / (counts[0] * counts[1] * (variances[0] * counts[1] + variances[1] * counts[0])) - cost;
+    if gain > 0.0 && counts[0] * counts[1] > 0.0 { gain } else { 0.0 }
 }
 
 fn strongest(rows: Range<usize>, mut strength: impl FnMut(usize) -> f32) -> usize {
