@@ -6,6 +6,7 @@ mod per_sample;
 pub mod segments;
 pub mod smooth;
 pub mod spool;
+pub mod stack;
 pub mod text;
 pub mod thresholds;
 pub mod vcf;

@@ -16,6 +16,8 @@ pub mod published;
 pub mod scope;
 pub mod score;
 pub mod segment;
+pub mod sequenced;
+pub mod sex;
 pub mod smooth;
 mod states;
 pub mod survey;

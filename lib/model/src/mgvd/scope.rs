@@ -42,20 +42,11 @@ impl Scope {
     /// The probes that start in a region.
     pub fn region(cohort: &Cohort, source: &mut dyn Source, text: &str) -> Result<Self> {
         let span = Names::new(&cohort.contigs).region(text)?;
-        let mut first_from = |position: u32| {
-            let mut rows = cohort.contig_rows(span.contig);
-            if position >= cohort.contigs[span.contig].length {
-                return Ok(rows.end);
-            }
-            while position > 0 && !rows.is_empty() {
-                let middle = rows.start + rows.len() / 2;
-                source.prepare(&(middle..middle + 1))?;
-                let is_before = source.read(middle..middle + 1)?.place(middle)[0] < position;
-                rows = if is_before { middle + 1..rows.end } else { rows.start..middle };
-            }
-            anyhow::Ok(rows.start)
-        };
-        Ok(Self { rows: first_from(span.start)?..first_from(span.end)?, shard: None, region: Some(text.into()) })
+        let rows = cohort.contig_rows(span.contig);
+        let is_to_end = span.end == cohort.contigs[span.contig].length;
+        let start = if span.start == 0 { rows.start } else { first_row_from(source, rows.clone(), span.start)? };
+        let end = if is_to_end { rows.end } else { first_row_from(source, rows, span.end)? };
+        Ok(Self { rows: start..end, shard: None, region: Some(text.into()) })
     }
 
     pub fn label(&self) -> String {
@@ -65,6 +56,17 @@ impl Scope {
             _ => "every contig".into(),
         }
     }
+}
+
+/// The first of a contig's `rows` whose probe starts at or after `position`.
+pub(super) fn first_row_from(source: &mut dyn Source, mut rows: Range<usize>, position: u32) -> Result<usize> {
+    while !rows.is_empty() {
+        let middle = rows.start + rows.len() / 2;
+        source.prepare(&(middle..middle + 1))?;
+        let is_before = source.read(middle..middle + 1)?.place(middle)[0] < position;
+        rows = if is_before { middle + 1..rows.end } else { rows.start..middle };
+    }
+    Ok(rows.start)
 }
 
 /// Checks that named parts, sorted by their rows, repeat nothing and, unless `partial`, leave nothing out.

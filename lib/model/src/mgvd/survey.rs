@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::cohort::Cohort;
+use super::cohort::{Cohort, Run};
 use super::lanes::{or_zero, presence};
 use super::noise::Scale;
 use super::probes::{Probes, Source};
@@ -27,9 +27,10 @@ const POSITIVE_CENTRE: f32 = 0.1;
 /// Even a matrix without noise is given this much, in log2.
 const LEAST_SD: f32 = 0.01;
 
-/// Reads evenly spaced stretches of `ranges`, or all of them if they are short.
-pub fn stretches(source: &dyn Source, samples: usize, ranges: &[Range<usize>]) -> Result<Vec<Probes>> {
-    let mut joined = ranges.to_vec();
+/// Reads evenly spaced stretches of some runs, or all of them if they are short.
+pub(super) fn stretches(cohort: &Cohort, source: &dyn Source, is_wanted: impl Fn(&Run) -> bool) -> Result<Vec<Probes>> {
+    let samples = cohort.samples.len();
+    let mut joined: Vec<_> = cohort.runs.iter().filter(|run| is_wanted(run)).map(|run| run.rows.clone()).collect();
     joined.dedup_by(|next, kept| (next.start == kept.end).then(|| kept.end = next.end).is_some());
     let cut =
         |rows: Range<usize>| rows.clone().step_by(STRETCH_ROWS).map(move |row| row..rows.end.min(row + STRETCH_ROWS));
@@ -87,21 +88,25 @@ impl Windows {
 }
 
 /// Each sample's median level in some stretches, or NaN where it has no value.
-pub fn centres(stretches: &[Probes]) -> Vec<f32> {
+pub(super) fn centres(stretches: &[Probes], samples: usize) -> Vec<f32> {
+    if stretches.is_empty() {
+        return vec![f32::NAN; samples];
+    }
     let rows: usize = stretches.iter().map(|stretch| stretch.places.len()).sum();
     // The less noisy the means, the less a variant on one side pulls their median.
     let windows = Windows::new(stretches, (rows / FEWEST_WINDOWS).clamp(1, WAVE_WINDOW));
     let centre = |sample| median(&mut windows.of(sample).map(|window| window.0).collect::<Vec<_>>());
-    (0..windows.samples).into_par_iter().map(|sample| centre(sample).unwrap_or(f32::NAN)).collect()
+    (0..samples).into_par_iter().map(|sample| centre(sample).unwrap_or(f32::NAN)).collect()
 }
 
-/// Sets the centres of the cohort's first baseline, and its noise.
+/// Sets the cohort's noise, and the centres of the baselines that it has so far.
 /// Returns the samples that are never negative, and so may not be log2 ratios at all.
 pub fn measure(cohort: &mut Cohort, source: &dyn Source) -> Result<Vec<usize>> {
     let samples = cohort.samples.len();
-    let ranges: Vec<_> = cohort.runs.iter().filter(|run| run.baseline == 0).map(|run| run.rows.clone()).collect();
-    let mut stretches = stretches(source, samples, &ranges)?;
-    let centres = centres(&stretches);
+    let has_autosomes = cohort.runs.iter().any(|run| run.baseline == 0);
+    let is_surveyed = |run: &Run| run.baseline == 0 || !has_autosomes;
+    let mut stretches = stretches(cohort, source, is_surveyed)?;
+    let centres = centres(&stretches, samples);
     let empty: Vec<_> = cohort.samples.iter().zip(&centres).filter(|(_, centre)| centre.is_nan()).collect();
     ensure!(empty.is_empty(), "there are next to no values for {}", listed(empty.iter().map(|(name, _)| name)));
     let is_positive = |sample: usize| {
@@ -109,15 +114,16 @@ pub fn measure(cohort: &mut Cohort, source: &dyn Source) -> Result<Vec<usize>> {
         centres[sample] > POSITIVE_CENTRE && !values.any(|&value| value < 0.0)
     };
     let positive = (0..samples).filter(|&sample| is_positive(sample)).collect();
-    cohort.baselines[0].centres = centres;
+    cohort.baselines.iter_mut().for_each(|baseline| baseline.centres = centres.clone());
 
     let singles = Windows::new(&stretches, 1);
     cohort.noise.sd = (0..samples).into_par_iter().map(|sample| singles.step_sd(sample).max(LEAST_SD)).collect();
     stretches.par_iter_mut().for_each(|stretch| smooth::clean(cohort, stretch));
 
     // A step between long windows of a short contig would mostly measure its variants.
-    let rows: usize = ranges.iter().map(Range::len).sum();
-    let typical_run = ranges.iter().map(|range| range.len() * range.len()).sum::<usize>() / rows;
+    let lengths = cohort.runs.iter().filter(|run| is_surveyed(run)).map(|run| run.rows.len());
+    let rows: usize = lengths.clone().sum();
+    let typical_run = lengths.map(|length| length * length).sum::<usize>() / rows;
     let longest = LONGEST_WINDOW.min(rows / FEWEST_WINDOWS).min(typical_run / 8).max(1);
     let noise = &mut cohort.noise;
     patterns::start(noise);

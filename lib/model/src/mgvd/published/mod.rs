@@ -4,6 +4,8 @@
 mod breakpoints;
 mod determination;
 mod thresholds;
+#[cfg(test)]
+mod transcription;
 pub mod tune;
 
 pub(super) use breakpoints::breakpoints;
