@@ -157,9 +157,6 @@ pub struct ScoreFlags {
     /// Published model: merge candidates across this many probes [default: the width]
     #[arg(long, value_name = "N")]
     max_gap: Option<usize>,
-    /// FASTA, for the VCF's REF base, which is otherwise N
-    #[arg(long, value_name = "FASTA")]
-    pub reference: Option<PathBuf>,
 }
 
 impl ScoreFlags {

@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(args.tune.is_none() || args.segments.model == ModelName::Published, "--tune needs --model published");
     let (results, k) = (ResultFiles::with_prefix(&args.output), args.clusters.k());
     let tuned_path = args.tune.as_ref().map(|_| with_suffix(&args.output, ".thresholds.tsv"));
-    let other_inputs = [&args.tune, &args.segments.thresholds, &args.score.reference].into_iter().flatten();
+    let other_inputs = [&args.tune, &args.segments.thresholds].into_iter().flatten();
     let mut outputs = Outputs::plan(args.input.paths().chain(other_inputs), results.paths().chain(&tuned_path))?;
     let truth = args.tune.as_deref().map(bed::read).transpose()?.unwrap_or_default();
 
@@ -87,6 +87,6 @@ pub fn run(args: Args) -> Result<()> {
     let findings = scorer.finish();
     drop(bar);
     let description = zones::Description { cohort, model, k, settings: findings.settings.clone() };
-    results.write(&mut outputs, &description, &findings)?;
+    results.write(&mut outputs, &description, &findings, args.input.depth.reference.as_deref())?;
     outputs.commit()
 }

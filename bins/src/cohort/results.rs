@@ -44,7 +44,13 @@ impl ResultFiles {
         [&self.zones, &self.carriers, &self.vcf, &self.copies].into_iter().flatten().chain([&self.output])
     }
 
-    pub fn write(&self, outputs: &mut Outputs, description: &Description, findings: &Findings) -> Result<()> {
+    pub fn write(
+        &self,
+        outputs: &mut Outputs,
+        description: &Description,
+        findings: &Findings,
+        reference: Option<&Path>,
+    ) -> Result<()> {
         let (cohort, Findings { zones, calls, .. }) = (&description.cohort, findings);
         outputs.write(&self.output, |sink| zones::write(sink, description, zones))?;
         if let Some(path) = &self.zones {
@@ -57,7 +63,7 @@ impl ResultFiles {
             outputs.write(path, |sink| text::write_copies(sink, cohort, zones))?;
         }
         if let Some(path) = &self.vcf {
-            vcf::write(outputs, path, description, zones, &vec![b'N'; zones.len()])?;
+            vcf::write(outputs, path, description, zones, reference)?;
         }
         log::info!("{} zones, with {} calls in {} samples", zones.len(), calls.len(), cohort.samples.len());
         Ok(())

@@ -26,6 +26,9 @@ pub struct Cli {
     clusters: Vec<PathBuf>,
     #[command(flatten)]
     results: ResultFiles,
+    /// The reference genome, for the VCF's REF base, which is otherwise N
+    #[arg(long, value_name = "FASTA")]
+    reference: Option<PathBuf>,
     /// Accept parts that leave out some of the probes, as one part made with --region always may
     #[arg(long)]
     partial: bool,
@@ -61,7 +64,7 @@ fn gather(paths: &[PathBuf], partial: bool) -> Result<(Vec<Reader>, Description)
 }
 
 pub fn run(cli: Cli) -> Result<()> {
-    let mut outputs = Outputs::plan(cli.clusters.iter().chain(&cli.score.reference), cli.results.paths())?;
+    let mut outputs = Outputs::plan(cli.clusters.iter().chain(&cli.reference), cli.results.paths())?;
     let (parts, Description { cohort, mut model, k, .. }) = gather(&cli.clusters, cli.partial)?;
     cli.model.check(&model).in_file(&cli.clusters[0])?;
     let settings = cli.score.settings(&mut model)?;
@@ -69,6 +72,6 @@ pub fn run(cli: Cli) -> Result<()> {
     parts.iter().try_for_each(|part| part.for_each(&cohort, |batch| scorer.push(batch)))?;
     let findings = scorer.finish();
     let description = zones::Description { cohort, model, k, settings: findings.settings.clone() };
-    cli.results.write(&mut outputs, &description, &findings)?;
+    cli.results.write(&mut outputs, &description, &findings, cli.reference.as_deref())?;
     outputs.commit()
 }

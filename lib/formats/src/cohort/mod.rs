@@ -4,6 +4,7 @@ pub mod clusters;
 pub mod matrix;
 mod per_sample;
 pub mod segments;
+pub mod sexes;
 pub mod smooth;
 pub mod spool;
 pub mod stack;

@@ -69,30 +69,40 @@ impl Spool {
         format!("{:016x}", self.digest.load(Ordering::Relaxed))
     }
 
-    /// From now on the rows are read in the order of `stored`.
-    pub fn reorder(&mut self, stored: impl IntoIterator<Item = Range<usize>>) {
-        self.order.clear();
-        let mut row = 0;
-        for stored in stored {
-            match self.order.last_mut() {
-                Some((rows, first)) if *first + rows.len() == stored.start => rows.end += stored.len(),
-                _ => self.order.push((row..row + stored.len(), stored.start)),
+    /// The stretches of the files that hold `rows`, in order.
+    fn stored(&self, rows: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let parts = self.order[self.order.partition_point(|(part, _)| part.end <= rows.start)..].iter();
+        parts.take_while(|(part, _)| part.start < rows.end).map(|(part, first)| {
+            let wanted = intersection(part, rows);
+            first + (wanted.start - part.start)..first + (wanted.end - part.start)
+        })
+    }
+
+    /// From now on the matrix is these rows of it, in this order.
+    pub fn select(&mut self, rows: impl IntoIterator<Item = Range<usize>>) {
+        let (mut order, mut row) = (Vec::<(Range<usize>, usize)>::new(), 0);
+        for rows in rows {
+            for stored in self.stored(&rows) {
+                match order.last_mut() {
+                    Some((rows, first)) if *first + rows.len() == stored.start => rows.end += stored.len(),
+                    _ => order.push((row..row + stored.len(), stored.start)),
+                }
+                row += stored.len();
             }
-            row += stored.len();
         }
+        self.order = order;
     }
 }
 
 impl Source for Spool {
     fn read(&self, rows: Range<usize>) -> Result<Probes> {
         let (places, values) = (vec![[0; 2]; rows.len()], vec![0.0; rows.len() * self.samples]);
-        let mut probes = Probes { first_row: rows.start, samples: self.samples, places, values };
-        let parts = &self.order[self.order.partition_point(|(part, _)| part.end <= rows.start)..];
-        for (part, first) in parts.iter().take_while(|(part, _)| part.start < rows.end) {
-            let wanted = intersection(part, &rows);
-            let stored = first + (wanted.start - part.start);
-            self.places.read(stored, &mut probes.places[wanted.start - rows.start..][..wanted.len()])?;
-            self.values.read(stored * self.samples, probes.values_mut(&wanted))?;
+        let (mut probes, mut filled) = (Probes { first_row: rows.start, samples: self.samples, places, values }, 0);
+        for stored in self.stored(&rows) {
+            self.places.read(stored.start, &mut probes.places[filled..][..stored.len()])?;
+            let values = &mut probes.values[filled * self.samples..][..stored.len() * self.samples];
+            self.values.read(stored.start * self.samples, values)?;
+            filled += stored.len();
         }
         Ok(probes)
     }

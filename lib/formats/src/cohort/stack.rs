@@ -64,6 +64,7 @@ impl Stacker {
         }
         ensure!(runs.rows() > 0, "no window has usable depth");
         let cohort = Cohort {
+            digest: spool.digest(),
             samples: self.samples.clone(),
             contigs: self.stack.layout.contigs.clone(),
             exact_lengths: self.stack.layout.exact_lengths,

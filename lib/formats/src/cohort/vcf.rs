@@ -7,9 +7,11 @@ use std::path::Path;
 use anyhow::Result;
 use cnveyor_model::mgvd::Model;
 use cnveyor_model::mgvd::zone::{Genotype, Zone};
+use rayon::prelude::*;
 
 use super::text::zone_id;
 use super::zones::Description;
+use crate::fasta;
 use crate::output::Outputs;
 use crate::vcf::{self, Header, Record};
 
@@ -25,7 +27,7 @@ const LINES: &str = r#"##INFO=<ID=IMPRECISE,Number=0,Type=Flag,Description="The 
 const MOST_CNQ: f32 = 60.0;
 const MOST_QUAL: f32 = 999.0;
 
-fn record(model: &Model, index: usize, zone: &Zone, direction: Ordering, base: u8) -> Record {
+fn record(model: &Model, index: usize, zone: &Zone, direction: Ordering) -> Record {
     let is_gain = direction == Greater;
     let mut genotypes = String::from("GT:CN:CNQ:LR");
     for &Genotype { level, ploidy, copies, confidence, .. } in &zone.genotypes {
@@ -44,7 +46,7 @@ fn record(model: &Model, index: usize, zone: &Zone, direction: Ordering, base: u
     Record {
         span: zone.segment.span,
         id: format!("{}_{}", zone_id(index), if is_gain { "DUP" } else { "DEL" }),
-        base,
+        base: b'N',
         is_gain,
         quality: (*model == Model::Adaptive).then_some((10.0 * score).min(MOST_QUAL).into()),
         filter: "PASS".into(),
@@ -53,13 +55,13 @@ fn record(model: &Model, index: usize, zone: &Zone, direction: Ordering, base: u
     }
 }
 
-/// `bases` has the reference base before each zone.
+/// `reference` gives the REF bases.
 pub fn write(
     outputs: &mut Outputs,
     path: &Path,
     description: &Description,
     zones: &[Zone],
-    bases: &[u8],
+    reference: Option<&Path>,
 ) -> Result<()> {
     let Description { cohort, model, .. } = description;
     let header = Header {
@@ -68,9 +70,13 @@ pub fn write(
         lines: LINES,
         samples: &cohort.samples,
     };
-    let records = zones.iter().zip(bases).enumerate().flat_map(|(index, (zone, &base))| {
+    let records = zones.par_iter().enumerate().flat_map_iter(|(index, zone)| {
         let directions = [Less, Greater].into_iter().filter(|&direction| zone.count(direction) > 0);
-        directions.map(move |direction| record(model, index, zone, direction, base))
+        directions.map(move |direction| record(model, index, zone, direction))
     });
+    let mut records: Vec<_> = records.collect();
+    if let Some(reference) = reference {
+        fasta::set_bases(reference, &cohort.contigs, cohort.exact_lengths, &mut records)?;
+    }
     vcf::write(outputs, path, &header, records)
 }

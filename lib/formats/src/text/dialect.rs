@@ -76,7 +76,8 @@ impl Dialect {
         let (mut fields, mut ends, mut unquoted) = (Vec::new(), Vec::new(), Vec::new());
         let has_quotes = memchr::memchr(b'"', &chunk.bytes).is_some();
         let blanks = self.separator == b' ';
-        let is_separator: [bool; 256] = std::array::from_fn(|byte| byte as u8 == self.separator || (blanks && byte as u8 == b'\t'));
+        let is_separator: [bool; 256] =
+            std::array::from_fn(|byte| byte as u8 == self.separator || (blanks && byte as u8 == b'\t'));
         for (line, mut bytes) in (chunk.first_line..).zip(lines(&chunk.bytes)) {
             fields.clear();
             if has_quotes && bytes.contains(&b'"') {

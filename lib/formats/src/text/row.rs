@@ -102,7 +102,8 @@ impl Row<'_> {
     /// A number such as `-0.123`, which most fields of a large table are. `None` for anything else.
     #[inline(always)]
     pub fn plain_number(&self, column: usize) -> Option<f64> {
-        const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        const POWERS: [f64; 16] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
         let field = &self.bytes[self.fields.get(column)?.clone()];
         let is_negative = *field.first()? == b'-';
         let digits = &field[usize::from(is_negative)..];

@@ -14,8 +14,8 @@ const FEWEST_SAMPLES: usize = 3;
 /// A job holds some thousands of probes of every sample at once.
 const MOST_SAMPLES: usize = 20_000;
 
-/// Checks that these samples can make a cohort.
-pub fn check_samples(names: &[String]) -> Result<()> {
+/// Checks that there are enough samples for a cohort, and not too many.
+pub fn check_count(names: &[String]) -> Result<()> {
     let count = names.len();
     ensure!(
         count >= FEWEST_SAMPLES,
@@ -23,6 +23,12 @@ pub fn check_samples(names: &[String]) -> Result<()> {
         listed(names)
     );
     ensure!(count <= MOST_SAMPLES, "{count} samples are over the limit of {MOST_SAMPLES} in a cohort");
+    Ok(())
+}
+
+/// Checks that these samples can make a cohort.
+pub fn check_samples(names: &[String]) -> Result<()> {
+    check_count(names)?;
     let mut seen = HashSet::new();
     names.iter().try_for_each(|name| {
         ensure!(seen.insert(name), "two samples are named {name}");

@@ -93,7 +93,8 @@ impl Stack {
     pub fn probes(&self) -> impl Iterator<Item = Probe> {
         let size = self.bins_a_probe();
         self.layout.runs.iter().flat_map(move |run| {
-            let [first, end] = [run.rows.start, run.rows.end].map(|row| self.bins.partition_point(|bin| (bin.start as usize) < row));
+            let [first, end] =
+                [run.rows.start, run.rows.end].map(|row| self.bins.partition_point(|bin| (bin.start as usize) < row));
             (first..end).step_by(size).map(move |bin| {
                 let bins = bin..end.min(bin + size);
                 let rows = self.bins[bins.start].start as usize..self.bins[bins.end - 1].end as usize;

@@ -50,7 +50,9 @@ pub fn runs(contigs: &[Contig], rows: &[Range<usize>], source: &mut dyn Source, 
         let parts = match roles[contig] {
             Role::X if has_sexes && is_human => {
                 // The matrix does not name its assembly, so these hold the pseudoautosomal regions of each.
-                let longest = |end: usize| ASSEMBLIES.iter().map(|human| human.x_pseudoautosomal[end].len() as u32).fold(0, u32::max);
+                let longest = |end: usize| {
+                    ASSEMBLIES.iter().map(|human| human.x_pseudoautosomal[end].len() as u32).fold(0, u32::max)
+                };
                 let start = first_row_from(source, rows.clone(), longest(0))?;
                 let end = first_row_from(source, rows.clone(), length - longest(1))?;
                 vec![(rows.start..start, X_ENDS), (start..end, X), (end..rows.end, X_ENDS)]
@@ -59,7 +61,11 @@ pub fn runs(contigs: &[Contig], rows: &[Range<usize>], source: &mut dyn Source, 
             Role::Y if has_sexes => vec![(rows, Y)],
             _ => vec![(rows, 0)],
         };
-        runs.extend(parts.into_iter().filter(|part| !part.0.is_empty()).map(|(rows, baseline)| Run { contig, rows, baseline }));
+        runs.extend(parts.into_iter().filter(|part| !part.0.is_empty()).map(|(rows, baseline)| Run {
+            contig,
+            rows,
+            baseline,
+        }));
     }
     Ok(runs)
 }
@@ -70,7 +76,9 @@ fn infer(levels: &[f32]) -> Vec<Sex> {
     sorted.sort_unstable_by(f32::total_cmp);
     let widest = sorted.windows(2).enumerate().max_by(|a, b| (a.1[1] - a.1[0]).total_cmp(&(b.1[1] - b.1[0])));
     // One high sample among many is more likely to have three X than to be the only woman.
-    let divide = widest.filter(|(index, pair)| pair[1] - pair[0] > SEX_STEP && (10 * (sorted.len() - index - 1) >= sorted.len() || pair[0] < -SEX_STEP));
+    let divide = widest.filter(|(index, pair)| {
+        pair[1] - pair[0] > SEX_STEP && (10 * (sorted.len() - index - 1) >= sorted.len() || pair[0] < -SEX_STEP)
+    });
     let usual = median(&mut sorted.clone()).unwrap_or_default();
     let sex = |&level: &f32| match divide {
         _ if level.is_nan() => Sex::Unknown,
@@ -95,7 +103,8 @@ pub fn add_baselines(cohort: &mut Cohort, source: &dyn Source, given: &[Sex]) ->
     };
     let (x_levels, y_levels) = (levels(X)?, levels(Y)?);
     let inferred = infer(&x_levels).into_iter().zip(given);
-    let sexes: Vec<_> = inferred.map(|(inferred, &given)| if given == Sex::Unknown { inferred } else { given }).collect();
+    let sexes: Vec<_> =
+        inferred.map(|(inferred, &given)| if given == Sex::Unknown { inferred } else { given }).collect();
     let baseline = |levels: &[f32], copies: fn(Sex) -> u8| {
         let ploidy: Vec<_> = sexes.iter().map(|&sex| copies(sex)).collect();
         let usual = [0, 1, 2].map(|copies| {

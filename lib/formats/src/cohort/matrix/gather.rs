@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use cnveyor_model::genome::{Contig, Interval, Names, Span, union};
+use cnveyor_model::genome::Contig;
 use cnveyor_model::limits;
 use cnveyor_model::mgvd::cohort::check_samples;
 use cnveyor_model::mgvd::probes::{Probes, Source, tiles};
@@ -38,7 +38,7 @@ impl Piece {
     }
 }
 
-pub struct Gatherer<'a> {
+pub struct Gatherer {
     samples: Vec<String>,
     spool: Spool,
     contigs: Vec<Contig>,
@@ -49,18 +49,11 @@ pub struct Gatherer<'a> {
     last_place: [u32; 2],
     is_sorted: bool,
     unplaced: usize,
-    excluded: &'a [Interval],
-    excluded_spans: HashMap<&'a str, Vec<Span>>,
 }
 
-impl<'a> Gatherer<'a> {
-    pub fn new(samples: Vec<String>, excluded: &'a [Interval], output: &Path) -> Result<Self> {
+impl Gatherer {
+    pub fn new(samples: Vec<String>, output: &Path) -> Result<Self> {
         check_samples(&samples)?;
-        let mut excluded_spans: HashMap<_, Vec<_>> = HashMap::new();
-        for Interval { contig, start, end } in excluded {
-            excluded_spans.entry(contig.as_str()).or_default().push(Span { contig: 0, start: *start, end: *end });
-        }
-        excluded_spans.values_mut().for_each(|spans| *spans = union(std::mem::take(spans)));
         Ok(Self {
             spool: Spool::beside(output, samples.len())?,
             samples,
@@ -71,18 +64,15 @@ impl<'a> Gatherer<'a> {
             last_place: [0; 2],
             is_sorted: true,
             unplaced: 0,
-            excluded,
-            excluded_spans,
         })
     }
 
     pub fn add(&mut self, mut pieces: Vec<Piece>) -> Result<()> {
         for piece in &mut pieces {
             (piece.probes.first_row, piece.probes.samples) = (self.rows, self.samples.len());
-            self.drop_excluded(piece);
             self.unplaced += piece.unplaced;
             let mut rest = &piece.probes.places[..];
-            for (name, rows) in piece.contigs.drain(..).filter(|run| run.1 > 0) {
+            for (name, rows) in piece.contigs.drain(..) {
                 self.add_run(name, rest.split_off(..rows).unwrap_or_default());
             }
         }
@@ -94,27 +84,6 @@ impl<'a> Gatherer<'a> {
              in memory; sort it by contig and position"
         );
         pieces.into_par_iter().try_for_each(|piece| self.spool.write(&piece.probes))
-    }
-
-    fn drop_excluded(&self, piece: &mut Piece) {
-        if self.excluded.is_empty() {
-            return;
-        }
-        let (Probes { samples, places, values, .. }, mut row, mut kept) = (&mut piece.probes, 0, 0);
-        for (name, rows) in &mut piece.contigs {
-            let spans = self.excluded_spans.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-            for _ in 0..std::mem::take(rows) {
-                let [start, end] = places[row];
-                if spans.get(spans.partition_point(|span| span.end <= start)).is_none_or(|span| span.start >= end) {
-                    places[kept] = places[row];
-                    values.copy_within(row * *samples..(row + 1) * *samples, kept * *samples);
-                    (kept, *rows) = (kept + 1, *rows + 1);
-                }
-                row += 1;
-            }
-        }
-        places.truncate(kept);
-        values.truncate(kept * *samples);
     }
 
     fn add_run(&mut self, name: String, places: &[[u32; 2]]) {
@@ -144,15 +113,13 @@ impl<'a> Gatherer<'a> {
         if self.unplaced > 0 {
             log::warn!("{} probes have no contig or position, and are left out", self.unplaced);
         }
-        let placed = Names::new(&self.contigs).place(self.excluded, false);
-        placed.map_err(|error| error.context("--exclude"))?;
         let mut order: Vec<_> = (0..self.contigs.len()).collect();
         order.par_sort_by_cached_key(|&contig| natural_key(&self.contigs[contig].name));
         let mut counts = vec![0; order.len()];
         self.runs.iter().for_each(|&(contig, rows)| counts[contig as usize] += rows as usize);
         if self.is_sorted {
             let stored = ranges(counts.iter().copied());
-            self.spool.reorder(order.iter().map(|&contig| stored[contig].clone()));
+            self.spool.select(order.iter().map(|&contig| stored[contig].clone()));
         } else {
             log::info!("Sorting the rows, which are not in order");
             self.spool = self.sorted(&order, output)?;

@@ -9,13 +9,16 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use cnveyor_model::genome::{Contig, Interval};
+use cnveyor_model::genome::{Contig, Span};
 use cnveyor_model::limits::CONTIG_BP;
+use cnveyor_model::mgvd::probes::{Source, tiles};
+use cnveyor_model::stats::stretches_where;
 
 pub use columns::{Naming, Unit};
 
 use super::spool::Spool;
 use crate::input::{InFile, Input, Kind};
+use crate::table::ranges;
 use crate::text::Text;
 
 /// No log2 ratio is this large, so a value that is comes from some other kind of column.
@@ -32,14 +35,39 @@ pub struct Matrix {
     pub spool: Spool,
 }
 
-/// Reads a matrix, less the probes that overlap `excluded`, into temporary files beside `output`.
-pub fn read(input: Input, naming: &Naming, excluded: &[Interval], output: &Path) -> Result<Matrix> {
+impl Matrix {
+    /// Drops the probes that overlap `spans`, which are sorted and apart.
+    pub fn exclude(&mut self, spans: &[Span]) -> Result<()> {
+        let (mut kept, mut counts) = (Vec::new(), Vec::new());
+        for (contig, rows) in self.contig_rows.iter().enumerate() {
+            let [first, end] = [contig, contig + 1].map(|contig| spans.partition_point(|span| span.contig < contig));
+            let (spans, before) = (&spans[first..end], kept.len());
+            if spans.is_empty() {
+                kept.push(rows.clone());
+            }
+            for tile in tiles(rows).filter(|_| !spans.is_empty()) {
+                let probes = self.spool.read(tile.clone())?;
+                kept.extend(stretches_where(tile, |row| {
+                    let [start, end] = probes.place(row);
+                    spans.get(spans.partition_point(|span| span.end <= start)).is_none_or(|span| span.start >= end)
+                }));
+            }
+            counts.push(kept[before..].iter().map(Range::len).sum());
+        }
+        ensure!(!kept.is_empty(), "every probe is excluded, or on a minor contig");
+        self.contig_rows = ranges(counts.into_iter());
+        self.spool.select(kept);
+        Ok(())
+    }
+}
+
+/// Reads a matrix into temporary files beside `output`.
+pub fn read(input: Input, naming: &Naming, output: &Path) -> Result<Matrix> {
     let path = input.path.clone();
-    let start = |samples| gather::Gatherer::new(samples, excluded, output);
     let gatherer = match input.kind() {
         Kind::Parquet if input.size.is_none() => bail!("{}: Parquet cannot be read from a pipe", path.display()),
-        Kind::Parquet => parquet::read(&path, naming, start).in_file(&path)?,
-        _ => text::read(Text::new(input)?, naming, start)?,
+        Kind::Parquet => parquet::read(&path, naming, output).in_file(&path)?,
+        _ => text::read(Text::new(input)?, naming, output)?,
     };
     gatherer.finish(output).in_file(&path)
 }

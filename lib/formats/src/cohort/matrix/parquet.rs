@@ -84,18 +84,14 @@ fn pieces(columns: &[Option<ArrayRef>], names: &[String], placing: &Placing, sam
     tiles(&(0..starts.len())).collect::<Vec<_>>().into_par_iter().map(piece).collect()
 }
 
-pub fn read<'a>(
-    path: &Path,
-    naming: &Naming,
-    start: impl Fn(Vec<String>) -> Result<Gatherer<'a>>,
-) -> Result<Gatherer<'a>> {
+pub fn read(path: &Path, naming: &Naming, output: &Path) -> Result<Gatherer> {
     let metadata = load_metadata(path)?;
     let fields = metadata.schema().fields();
     let names: Vec<_> = fields.iter().map(|field| field.name().clone()).collect();
     let contents: Vec<_> = fields.iter().map(|field| content(field.data_type())).collect();
     let placing = naming.placing(&names)?;
     let samples = naming.sample_columns(&names, &contents, &placing)?;
-    let mut gatherer = start(samples.iter().map(|&column| names[column].clone()).collect())?;
+    let mut gatherer = Gatherer::new(samples.iter().map(|&column| names[column].clone()).collect(), output)?;
 
     let mut used = [&samples[..], &[placing.contig, placing.start], placing.end.as_slice()].concat();
     used.sort_unstable();

@@ -1,16 +1,20 @@
 //! A matrix as delimited text, parsed on all threads.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::columns::{Content, Naming, Placing, Unit};
 use super::gather::{Gatherer, Piece};
 use super::{LARGEST_LOG2, place, stored};
 use crate::input::InFile;
+use crate::pipeline::in_order;
 use crate::text::{Chunk, Dialect, Row, Text, is_missing};
 
 /// The rows from which a column's content is judged.
 const SAMPLED_ROWS: usize = 200;
+
+const NO_HEADER: &str = "a matrix needs a header that names its columns (for one sample's depth, use `cnveyor call`)";
 
 /// How many of a column's first values are of each kind.
 #[derive(Clone, Copy, Default)]
@@ -74,8 +78,8 @@ impl Layout {
             Ok(())
         })?;
         let Some((header_line, mut names)) = header else {
-            naming.placing(&widest).context("it needs a header line that names its columns")?;
-            bail!("it needs a header line that names its columns");
+            naming.placing(&widest).context(NO_HEADER)?;
+            bail!(NO_HEADER);
         };
         // R writes no name above its row names.
         let last_is_filled = census.last().is_some_and(|last| last.texts + last.numbers > 0);
@@ -140,28 +144,13 @@ fn other_value(row: &Row, column: usize) -> Result<f32> {
     }
 }
 
-pub fn read<'a>(
-    mut text: Text,
-    naming: &Naming,
-    start: impl Fn(Vec<String>) -> Result<Gatherer<'a>>,
-) -> Result<Gatherer<'a>> {
+pub fn read(mut text: Text, naming: &Naming, output: &Path) -> Result<Gatherer> {
     let (path, dialect) = (text.path.clone(), text.dialect);
     let first = text.first_chunk().context("the file is empty").in_file(&path)?;
     let layout = Layout::of(&dialect, first, naming).in_file(&path)?;
-    let mut gatherer =
-        start(layout.samples.iter().map(|&column| layout.names[column].clone()).collect()).in_file(&path)?;
-    let mut next_batch = || {
-        let chunks = std::iter::from_fn(|| text.next_chunk().transpose());
-        chunks.take(4 * rayon::current_num_threads()).collect::<Result<Vec<_>>>()
-    };
-    let mut batch = next_batch()?;
-    while !batch.is_empty() {
-        let parse =
-            || batch.into_par_iter().with_max_len(1).map(|chunk| layout.parse(&dialect, &chunk)).collect::<Vec<_>>();
-        let (next, pieces) = rayon::join(&mut next_batch, parse);
-        // A damaged stream explains a bad line before it.
-        batch = next?;
-        pieces.into_iter().collect::<Result<_>>().and_then(|pieces| gatherer.add(pieces)).in_file(&path)?;
-    }
+    let samples = layout.samples.iter().map(|&column| layout.names[column].clone()).collect();
+    let mut gatherer = Gatherer::new(samples, output).in_file(&path)?;
+    let parse = |(): &mut (), chunk: Chunk| layout.parse(&dialect, &chunk).in_file(&path);
+    in_order(|| text.next_chunk(), || (), parse, |piece| gatherer.add(vec![piece]).in_file(&path))?;
     Ok(gatherer)
 }

@@ -109,7 +109,8 @@ impl<'a> Sums<'a> {
         let cells = |row: usize| row * samples..(row + 1) * samples;
         let sums = |edge: usize| &self.sums[cells(edges[edge] - self.first_row)];
         let variances = |probes: usize| &self.scanner.variances[cells(probes)];
-        let steps = sums(0).iter().zip(sums(1)).zip(sums(2)).map(|((before, here), after)| [here - before, after - here]);
+        let steps =
+            sums(0).iter().zip(sums(1)).zip(sums(2)).map(|((before, here), after)| [here - before, after - here]);
         let sides = self.terms.iter_mut().zip(steps).zip(variances(left).iter().zip(variances(right)));
         if self.counts.is_empty() {
             for ((term, sums), (&left_variance, &right_variance)) in sides {

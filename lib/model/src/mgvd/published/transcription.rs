@@ -104,7 +104,8 @@ impl Case {
             }
         }
         let r = (0..SAMPLES).map(|i| values.iter().skip(i).step_by(SAMPLES).map(|&v| v.into()).collect()).collect();
-        let probes = Probes { first_row: 0, samples: SAMPLES, places: (0..PROBES as u32).map(|j| [j, j + 1]).collect(), values };
+        let probes =
+            Probes { first_row: 0, samples: SAMPLES, places: (0..PROBES as u32).map(|j| [j, j + 1]).collect(), values };
         let mut cohort = Cohort {
             samples: (0..SAMPLES).map(|i| i.to_string()).collect(),
             contigs: vec![Contig { name: "1".into(), length: PROBES as u32 }],
@@ -151,8 +152,11 @@ fn segments_follow_table_3() {
     let case = Case::new(2, 5);
     let (only_pcc, only_dist) = (Thresholds { dist: 9.0, ..THRESHOLDS }, Thresholds { pcc: -1.0, ..THRESHOLDS });
     let neither = Thresholds { dist: 9.0, ..only_dist };
-    for (thresholds, fewest) in [(THRESHOLDS, 50), (Thresholds::default(), 500), (only_pcc, 50), (only_dist, 50), (neither, 1)] {
-        let ours: Vec<_> = case.clustered(thresholds, 3).1.into_iter().map(|clustered| clustered.segment.rows).collect();
+    for (thresholds, fewest) in
+        [(THRESHOLDS, 50), (Thresholds::default(), 500), (only_pcc, 50), (only_dist, 50), (neither, 1)]
+    {
+        let ours: Vec<_> =
+            case.clustered(thresholds, 3).1.into_iter().map(|clustered| clustered.segment.rows).collect();
         assert_eq!(ours, table_3(&table_2(&case.r, 5), thresholds));
         assert!(ours.len() >= fewest);
     }
