@@ -82,11 +82,8 @@ pub fn read(flags: &InputFlags, sheet: &Sheet, output: &Path) -> Result<(Cohort,
         if let Some(other) = paths.insert(depth.sample.clone(), path) {
             bail!("{} and {} both hold the sample {}", other.display(), path.display(), depth.sample);
         }
-        let options = Options {
-            sex: sheet.sex(&depth.sample, options.sex),
-            waves: std::env::var("WAVES").is_ok(),
-            ..options.clone()
-        };
+        // Waves are left in, for the cohort tells them from variants better than one sample can.
+        let options = Options { sex: sheet.sex(&depth.sample, options.sex), waves: false, ..options.clone() };
         let prior = Builder::new(depth, options).and_then(Builder::finish).in_file(path)?;
         sexes.push(prior.plan.karyotype.sex);
         stacker.add(&prior)?;

@@ -13,6 +13,7 @@ pub const NORMAL: usize = 3;
 /// Pseudo-counts of each state, which stand for the samples' share when none has been seen.
 pub const PSEUDO_COUNTS: [f32; STATES] = [0.01, 0.01, 0.05, 1.0, 0.05, 0.01, 0.002, 0.002];
 
+const KINSHIP: f32 = 8.0;
 const NO_COPY_LEVEL: f32 = -2.4;
 const NO_COPY_SD: f32 = 0.5;
 /// How carriers differ from the ideal level, as a share of it.
@@ -100,6 +101,22 @@ impl States {
         let estimate = (f32::from(ploidy) * libm::exp2f(level / self.response)).round() as u8;
         if state == STATES - 1 { least.max(estimate) } else { least }
     }
+}
+
+/// The prior odds of the states for one more sample, given the `counts` of the others.
+/// Carriers of one copy number make the other numbers in that direction likelier too.
+pub fn prior_weights(counts: &[f32; STATES]) -> [f32; STATES] {
+    let [losses, gains] = [&counts[..NORMAL], &counts[NORMAL + 1..]].map(|side| side.iter().sum::<f32>());
+    std::array::from_fn(|state| {
+        let alike = if state == NORMAL {
+            0.0
+        } else if state < NORMAL {
+            losses
+        } else {
+            gains
+        };
+        counts[state] + PSEUDO_COUNTS[state] * (1.0 + KINSHIP * alike.sqrt())
+    })
 }
 
 /// The probability of each state given prior `weights`, and the log of the weighted sum of the likelihoods.

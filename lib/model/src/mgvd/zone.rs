@@ -7,7 +7,7 @@ use super::cohort::Cohort;
 use super::kmeans;
 use super::lanes::or_zero;
 use super::segment::Segment;
-use super::states::{NORMAL, PSEUDO_COUNTS, STATES, States, best, posterior};
+use super::states::{NORMAL, STATES, States, best, posterior, prior_weights};
 
 /// One sample in one zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -158,8 +158,9 @@ impl Draft {
 
     /// The zone, unless no sample is a carrier over most of it.
     pub fn finish(self, cohort: &Cohort, states: &States, k: usize) -> Option<Zone> {
-        let mut weights = PSEUDO_COUNTS;
-        self.tallies.iter().for_each(|tally| weights[tally.state()] += 1.0);
+        let mut counts = [0.0; STATES];
+        self.tallies.iter().for_each(|tally| counts[tally.state()] += 1.0);
+        let weights = prior_weights(&counts);
         let samples = self.tallies.iter().zip(&cohort.baseline_at(self.segment.rows.start).ploidy);
         let mut genotypes: Vec<_> = samples.map(|(tally, &ploidy)| tally.genotype(states, ploidy, &weights)).collect();
         let levels: Vec<_> = genotypes.iter().map(|genotype| genotype.level).collect();

@@ -67,14 +67,23 @@ impl Gatherer {
         })
     }
 
-    pub fn add(&mut self, mut pieces: Vec<Piece>) -> Result<()> {
-        for piece in &mut pieces {
-            (piece.probes.first_row, piece.probes.samples) = (self.rows, self.samples.len());
-            self.unplaced += piece.unplaced;
-            let mut rest = &piece.probes.places[..];
-            for (name, rows) in piece.contigs.drain(..) {
-                self.add_run(name, rest.split_off(..rows).unwrap_or_default());
-            }
+    pub fn add(&mut self, mut piece: Piece) -> Result<()> {
+        self.register(&mut piece)?;
+        self.spool.write(&piece.probes)
+    }
+
+    /// As [`Gatherer::add`], but writes on all threads.
+    pub fn add_all(&mut self, mut pieces: Vec<Piece>) -> Result<()> {
+        pieces.iter_mut().try_for_each(|piece| self.register(piece))?;
+        pieces.into_par_iter().try_for_each(|piece| self.spool.write(&piece.probes))
+    }
+
+    fn register(&mut self, piece: &mut Piece) -> Result<()> {
+        (piece.probes.first_row, piece.probes.samples) = (self.rows, self.samples.len());
+        self.unplaced += piece.unplaced;
+        let mut rest = &piece.probes.places[..];
+        for (name, rows) in piece.contigs.drain(..) {
+            self.add_run(name, rest.split_off(..rows).unwrap_or_default());
         }
         ensure!(self.contigs.len() <= limits::CONTIGS, "it is over the limit of {} contigs", limits::CONTIGS);
         ensure!(self.rows <= limits::WINDOWS, "it is over the limit of {} probes", limits::WINDOWS);
@@ -83,7 +92,7 @@ impl Gatherer {
             "its rows are not in order, and it is over the limit of {MOST_UNSORTED_VALUES} values that are sorted \
              in memory; sort it by contig and position"
         );
-        pieces.into_par_iter().try_for_each(|piece| self.spool.write(&piece.probes))
+        Ok(())
     }
 
     fn add_run(&mut self, name: String, places: &[[u32; 2]]) {

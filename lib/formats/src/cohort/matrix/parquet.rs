@@ -113,7 +113,7 @@ pub fn read(path: &Path, naming: &Naming, output: &Path) -> Result<Gatherer> {
         used.iter()
             .zip(batches.iter().flat_map(|batch| batch.columns()))
             .for_each(|(&index, array)| columns[index] = Some(array.clone()));
-        gatherer.add(pieces(&columns, &names, &placing, &samples)?)?;
+        gatherer.add_all(pieces(&columns, &names, &placing, &samples)?)?;
         rows += batches[0].num_rows() as i64;
     }
     ensure!(rows == metadata.metadata().file_metadata().num_rows(), "the file is damaged: rows are missing");

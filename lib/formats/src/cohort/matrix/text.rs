@@ -151,6 +151,6 @@ pub fn read(mut text: Text, naming: &Naming, output: &Path) -> Result<Gatherer> 
     let samples = layout.samples.iter().map(|&column| layout.names[column].clone()).collect();
     let mut gatherer = Gatherer::new(samples, output).in_file(&path)?;
     let parse = |(): &mut (), chunk: Chunk| layout.parse(&dialect, &chunk).in_file(&path);
-    in_order(|| text.next_chunk(), || (), parse, |piece| gatherer.add(vec![piece]).in_file(&path))?;
+    in_order(|| text.next_chunk(), || (), parse, |piece| gatherer.add(piece).in_file(&path))?;
     Ok(gatherer)
 }

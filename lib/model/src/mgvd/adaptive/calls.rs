@@ -1,35 +1,31 @@
 //! Joins each carrier's adjacent zones into its calls.
 
-use crate::mgvd::cohort::Cohort;
+use crate::mgvd::cluster::Clustered;
 use crate::mgvd::zone::{Call, Zone};
 
-/// Each sample's runs of adjacent zones with one copy number. A call has the genotype of its longest zone.
-pub fn calls(cohort: &Cohort, zones: &[Zone], min_probes: usize) -> Vec<Call> {
+/// Each sample's runs of zones with one copy number, along a chain of adjacent segments of which some are zones.
+/// A call has the genotype of its longest zone, and is not broken by a segment in which its sample has no value.
+pub fn calls<'a>(samples: usize, chain: impl Iterator<Item = (&'a Clustered, &'a Option<Zone>)>) -> Vec<Call> {
     let mut calls: Vec<Call> = Vec::new();
-    // Each sample's last call, with the probes of that call's longest zone.
-    let mut open: Vec<Option<(usize, usize)>> = vec![None; cohort.samples.len()];
-    for Zone { segment, genotypes, .. } in zones {
-        let starts_run = cohort.run_at(segment.rows.start).rows.start == segment.rows.start;
-        for (sample, (open, &genotype)) in open.iter_mut().zip(genotypes).enumerate() {
-            let reaching = open.filter(|&(call, _)| !starts_run && calls[call].segment.rows.end == segment.rows.start);
-            // A zone in which the sample has no value does not break its call.
-            match reaching
-                .filter(|&(call, _)| genotype.copies.is_none() || genotype.copies == calls[call].genotype.copies)
-            {
+    // Each sample's open call, with the probes of that call's longest zone.
+    let mut open: Vec<Option<(usize, usize)>> = vec![None; samples];
+    for (Clustered { segment, counts, .. }, zone) in chain {
+        for (sample, open) in open.iter_mut().enumerate().filter(|(sample, _)| counts[*sample] > 0) {
+            let carried = zone.as_ref().map(|zone| zone.genotypes[sample]).filter(|genotype| genotype.is_carrier());
+            *open = carried.map(|genotype| match open.filter(|&(call, _)| calls[call].genotype.copies == genotype.copies) {
                 Some((call, longest)) => {
                     calls[call].segment.extend_to(segment);
-                    if genotype.is_carrier() && segment.rows.len() > longest {
-                        (calls[call].genotype, *open) = (genotype, Some((call, segment.rows.len())));
+                    if segment.rows.len() > longest {
+                        calls[call].genotype = genotype;
                     }
+                    (call, longest.max(segment.rows.len()))
                 }
-                None if genotype.is_carrier() => {
-                    *open = Some((calls.len(), segment.rows.len()));
+                None => {
                     calls.push(Call { segment: segment.clone(), sample, genotype });
+                    (calls.len() - 1, segment.rows.len())
                 }
-                None => {}
-            }
+            });
         }
     }
-    calls.retain(|call| call.segment.rows.len() >= min_probes);
     calls
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use libm::logf;
 
-use super::mixture::{Evidence, needed};
+use super::evidence::{Evidence, needed};
 use crate::mgvd::states::{NORMAL, States};
 
 /// Splits a chain of adjacent segments into groups. `paths` has each sample's state in each segment.

@@ -2,6 +2,7 @@
 
 pub(super) mod breakpoints;
 mod calls;
+mod evidence;
 mod merge;
 mod mixture;
 mod paths;
@@ -12,12 +13,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use self::mixture::Evidence;
+use self::evidence::Evidence;
 use super::cluster::Clustered;
 use super::cohort::Cohort;
 use super::score::{Findings, Settings};
 use super::states::States;
-use super::zone::{Draft, Zone};
+use super::zone::{Call, Draft, Zone};
 
 const MIN_PROBES: usize = 2;
 /// The least Bayes factor of a zone. In a larger matrix it is the number of probes, each a chance for a false zone.
@@ -35,17 +36,18 @@ pub(super) fn findings(cohort: &Cohort, segments: &[Clustered], k: usize, settin
             && b.segment.rows.start != cohort.run_at(b.segment.rows.start).rows.start
     };
     let zones_of = |chain: &[Clustered]| zones(cohort, &states, chain, k, min_score * LN_10);
-    let mut zones: Vec<_> = segments.par_chunk_by(continues).flat_map_iter(zones_of).collect();
-    let calls = calls::calls(cohort, &zones, min_probes);
+    let (zones, calls): (Vec<_>, Vec<_>) = segments.par_chunk_by(continues).map(zones_of).unzip();
+    let (mut zones, mut calls): (Vec<_>, Vec<_>) = (zones.into_iter().flatten().collect(), calls.into_iter().flatten().collect());
+    calls.retain(|call| call.segment.rows.len() >= min_probes);
     zones.retain(|zone| zone.segment.rows.len() >= min_probes);
     let settings =
         Settings { min_probes: Some(min_probes), max_gap: None, min_score: Some(min_score), response: Some(response) };
     Findings { zones, calls, settings }
 }
 
-/// The zones in a chain of adjacent segments, which are weighed, merged where they agree, and weighed again.
-fn zones(cohort: &Cohort, states: &States, chain: &[Clustered], k: usize, ln_threshold: f32) -> Vec<Zone> {
-    let weigh = |segment: &Clustered| mixture::weigh(cohort, states, segment, ln_threshold);
+/// The zones and calls in a chain of adjacent segments, which are weighed, merged where they agree, and weighed again.
+fn zones(cohort: &Cohort, states: &States, chain: &[Clustered], k: usize, ln_threshold: f32) -> (Vec<Zone>, Vec<Call>) {
+    let weigh = |segment: &Clustered| evidence::weigh(cohort, states, segment, ln_threshold);
     let ploidy = &cohort.baseline_at(chain[0].segment.rows.start).ploidy;
     let parts: Vec<_> = chain.par_iter().map(weigh).collect();
     let groups = merge::groups(states, ploidy, &parts, &paths::most_probable(states, ploidy, &parts), ln_threshold);
@@ -57,10 +59,12 @@ fn zones(cohort: &Cohort, states: &States, chain: &[Clustered], k: usize, ln_thr
     };
     let merged: Vec<_> = groups.into_par_iter().map(merged).collect();
     let paths = paths::most_probable(states, ploidy, &merged);
-    let zone = |(evidence, path): (Evidence, Vec<u8>)| {
-        let mut draft = Draft::new(&evidence.adjusted);
+    let zone = |(evidence, path): (&Evidence, Vec<u8>)| {
+        let mut draft = evidence.is_zone.then(|| Draft::new(&evidence.adjusted))?;
         draft.add(&evidence.adjusted, &path, evidence.ln_bayes_factor / LN_10);
         draft.finish(cohort, states, k)
     };
-    merged.into_par_iter().zip(paths).filter(|(evidence, _)| evidence.is_zone).filter_map(zone).collect()
+    let zones: Vec<_> = merged.par_iter().zip(paths).map(zone).collect();
+    let calls = calls::calls(ploidy.len(), merged.iter().map(|evidence| &evidence.adjusted).zip(&zones));
+    (zones.into_iter().flatten().collect(), calls)
 }

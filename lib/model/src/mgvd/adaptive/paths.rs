@@ -6,8 +6,8 @@
 use libm::logf;
 use rayon::prelude::*;
 
-use super::mixture::Evidence;
-use crate::mgvd::states::{NORMAL, PSEUDO_COUNTS, STATES, States, best, posterior};
+use super::evidence::Evidence;
+use crate::mgvd::states::{NORMAL, STATES, States, best, posterior, prior_weights};
 
 /// Without evidence either way, a variant ends at a breakpoint.
 const STAYING_COST: f32 = 1.0;
@@ -21,10 +21,10 @@ pub fn most_probable(states: &States, ploidy: &[u8], chain: &[Evidence]) -> Vec<
 
 /// The log odds against normal at which a sample enters each state, from the others' states.
 fn entry_odds(evidence: &Evidence, ln_likelihoods: &[f32; STATES]) -> [f32; STATES] {
-    let counts = evidence.counts;
-    let (own, _) = posterior(ln_likelihoods, &std::array::from_fn(|state| counts[state] + PSEUDO_COUNTS[state]));
-    let others = |state: usize| (counts[state] - own[state]).max(0.0) + PSEUDO_COUNTS[state];
-    std::array::from_fn(|state| logf(others(state) / others(NORMAL)))
+    let (own, _) = posterior(ln_likelihoods, &prior_weights(&evidence.counts));
+    let others = prior_weights(&std::array::from_fn(|state| (evidence.counts[state] - own[state]).max(0.0)));
+    let surcharge = |state: usize| if state == NORMAL { 0.0 } else { evidence.surcharges[usize::from(state > NORMAL)] };
+    std::array::from_fn(|state| logf(others[state] / others[NORMAL]) - surcharge(state))
 }
 
 fn path(states: &States, ploidy: u8, sample: usize, chain: &[Evidence]) -> Vec<u8> {

@@ -10,12 +10,12 @@ use crate::mgvd::score::ARRAY_RESPONSE;
 use crate::mgvd::states::{NORMAL, PSEUDO_COUNTS, States, posterior};
 
 /// A clear carrier lies this many standard errors, and this far in log2, from the normal cluster.
-const CLEAR_ERRORS: f32 = 5.0;
+const CLEAR_ERRORS: f32 = 7.0;
 const CLEAR_LEVEL: f32 = 0.2;
 const MOST_CARRIERS: usize = 1000;
-const PRIOR_SD: f32 = 0.15;
+const PRIOR_SD: f32 = 0.12;
 /// The density of a level that fits no copy number, such as a mosaic's.
-const STRAY_DENSITY: f32 = 0.01;
+const STRAY_DENSITY: f32 = 0.03;
 
 /// The most probable response between 0.4 and 1.1. A change of one copy is taken to be the commonest.
 pub fn estimate(cohort: &Cohort, segments: &[Clustered]) -> f32 {
