@@ -12,17 +12,19 @@ pub fn calls<'a>(samples: usize, chain: impl Iterator<Item = (&'a Clustered, &'a
     for (Clustered { segment, counts, .. }, zone) in chain {
         for (sample, open) in open.iter_mut().enumerate().filter(|(sample, _)| counts[*sample] > 0) {
             let carried = zone.as_ref().map(|zone| zone.genotypes[sample]).filter(|genotype| genotype.is_carrier());
-            *open = carried.map(|genotype| match open.filter(|&(call, _)| calls[call].genotype.copies == genotype.copies) {
-                Some((call, longest)) => {
-                    calls[call].segment.extend_to(segment);
-                    if segment.rows.len() > longest {
-                        calls[call].genotype = genotype;
+            *open = carried.map(|genotype| {
+                match open.filter(|&(call, _)| calls[call].genotype.copies == genotype.copies) {
+                    Some((call, longest)) => {
+                        calls[call].segment.extend_to(segment);
+                        if segment.rows.len() > longest {
+                            calls[call].genotype = genotype;
+                        }
+                        (call, longest.max(segment.rows.len()))
                     }
-                    (call, longest.max(segment.rows.len()))
-                }
-                None => {
-                    calls.push(Call { segment: segment.clone(), sample, genotype });
-                    (calls.len() - 1, segment.rows.len())
+                    None => {
+                        calls.push(Call { segment: segment.clone(), sample, genotype });
+                        (calls.len() - 1, segment.rows.len())
+                    }
                 }
             });
         }

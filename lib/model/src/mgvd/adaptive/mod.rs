@@ -37,7 +37,8 @@ pub(super) fn findings(cohort: &Cohort, segments: &[Clustered], k: usize, settin
     };
     let zones_of = |chain: &[Clustered]| zones(cohort, &states, chain, k, min_score * LN_10);
     let (zones, calls): (Vec<_>, Vec<_>) = segments.par_chunk_by(continues).map(zones_of).unzip();
-    let (mut zones, mut calls): (Vec<_>, Vec<_>) = (zones.into_iter().flatten().collect(), calls.into_iter().flatten().collect());
+    let (mut zones, mut calls): (Vec<_>, Vec<_>) =
+        (zones.into_iter().flatten().collect(), calls.into_iter().flatten().collect());
     calls.retain(|call| call.segment.rows.len() >= min_probes);
     zones.retain(|zone| zone.segment.rows.len() >= min_probes);
     let settings =

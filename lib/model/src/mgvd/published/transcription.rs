@@ -187,7 +187,11 @@ fn zones_are_table_5s_candidates_merged_and_pruned() {
     };
     let (touching, merged) = (zones(0, 1), zones(20, 1));
     assert!(touching.iter().cloned().flatten().eq(candidates.iter().cloned().flatten()));
-    assert!(10 < merged.len() && merged.len() < touching.len() && touching.len() < candidates.len(), "{:?}", [&merged, &touching, &candidates].map(Vec::len));
+    assert!(
+        10 < merged.len() && merged.len() < touching.len() && touching.len() < candidates.len(),
+        "{:?}",
+        [&merged, &touching, &candidates].map(Vec::len)
+    );
     assert!(candidates.iter().all(|rows| merged.iter().any(|zone| zone.start <= rows.start && rows.end <= zone.end)));
     assert_eq!(zones(20, 10), merged.into_iter().filter(|zone| zone.len() >= 10).collect::<Vec<_>>());
     assert!(table_5(&s, table_3(&s, THRESHOLDS), Thresholds { outlier: 9.0, ..THRESHOLDS }).len() > candidates.len());
