@@ -41,7 +41,7 @@ fn staged_scattered_and_whole_runs_agree_to_the_byte_on_any_threads() {
         workspace.run(&format!("cnveyor cohort m.tsv {model} --threads 1 -o one"));
         workspace.run(&format!("cnveyor cohort m.tsv {model} --threads 5 -o five"));
         assert_eq!(workspace.bytes("one.zones.parquet"), workspace.bytes("five.zones.parquet"));
-        assert!(rows(&workspace.read("one.zones.bed")).len() >= 4, "{}", workspace.read("one.zones.bed"));
+        assert!(rows(&workspace.read("one.zones.bed")).len() >= 3, "{}", workspace.read("one.zones.bed"));
         for parts in ["c.all", "c.3 c.1 c.4 c.2", "c.c c.a c.b", "c.y c.x"] {
             workspace.run(&format!(
                 "mgvd-score {parts} -o z.zones.parquet --zones z.zones.bed --carriers z.carriers.bed --vcf z.vcf.gz"

@@ -24,7 +24,7 @@ use cnveyor_model::mgvd::{self, Model};
 use self::flags::{ClusterFlags, ModelName, ScoreFlags, SegmentFlags};
 use self::input::InputFlags;
 use self::results::ResultFiles;
-use crate::progress;
+use crate::{progress, report};
 
 /// Find common CNV zones across a cohort
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ use crate::progress;
     cnveyor cohort *.depth.parquet --exclude gaps.bed -o out/cohort\n  \
     cnveyor cohort matrix.tsv --model published --tune known.bed -o out/tuned")]
 pub struct Args {
-    /// Write PREFIX.zones.bed, .carriers.bed, .copies.tsv, .vcf.gz and .zones.parquet
+    /// Write PREFIX.zones.bed, .carriers.bed, .copies.tsv, .vcf.gz and its index, .zones.parquet, and the report
     #[arg(long, short, value_name = "PREFIX")]
     output: PathBuf,
     /// Take only the probes that start in CONTIG or CONTIG:FIRST-LAST
@@ -51,6 +51,8 @@ pub struct Args {
     clusters: ClusterFlags,
     #[command(flatten)]
     score: ScoreFlags,
+    #[command(flatten)]
+    report: report::Flags,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -58,7 +60,10 @@ pub fn run(args: Args) -> Result<()> {
     let (results, k) = (ResultFiles::with_prefix(&args.output), args.clusters.k());
     let tuned_path = args.tune.as_ref().map(|_| with_suffix(&args.output, ".thresholds.tsv"));
     let other_inputs = [&args.tune, &args.segments.thresholds].into_iter().flatten();
-    let mut outputs = Outputs::plan(args.input.paths().chain(other_inputs), results.paths().chain(&tuned_path))?;
+    let inputs = args.input.paths().chain(other_inputs).chain(args.report.paths());
+    let mut outputs =
+        Outputs::plan(inputs, results.paths().chain(&tuned_path).chain(&report::cohort_paths(&args.output)))?;
+    args.report.check()?;
     let truth = args.tune.as_deref().map(bed::read).transpose()?.unwrap_or_default();
 
     let (cohort, matrix) = args.input.read(results.table())?;
@@ -88,5 +93,7 @@ pub fn run(args: Args) -> Result<()> {
     drop(bar);
     let description = zones::Description { cohort, model, k, settings: findings.settings.clone() };
     results.write(&mut outputs, &description, &findings, args.input.depth.reference.as_deref())?;
+    let mut raw = View { cohort: &description.cohort, raw: &matrix, smoothed: false };
+    report::write_cohort(&mut outputs, &args.output, &args.report, &description, &findings.zones, &mut raw)?;
     outputs.commit()
 }

@@ -158,18 +158,16 @@ fn candidates(blocks: &Blocks, first: usize, noise: &BlockNoise, grid: &Grid, bi
         let has_copies = blocks.ploidies[step.start + step.len() / 2] + shift > 0.3;
         let is_long = step.len() >= noise.min_blocks * if shift.abs() < FAINT_SHIFT { 2 } else { 1 };
         let interval = |bins: &Range<usize>| row(bins.start.saturating_sub(1).max(all.start))..row(bins.end + 1);
-        (is_long && shift.abs() >= MIN_SHIFT && has_copies && edges[i].0 < edges[i + 1].0).then(
-            || Candidate {
-                blocks: first + step.start..first + step.end,
-                event: Broad {
-                    rows: row(edges[i].0)..row(edges[i + 1].0),
-                    shift,
-                    shift_se: noise.standard_error(step.len()) as f32,
-                    start_interval: interval(&edges[i].1),
-                    end_interval: interval(&edges[i + 1].1),
-                },
+        (is_long && shift.abs() >= MIN_SHIFT && has_copies && edges[i].0 < edges[i + 1].0).then(|| Candidate {
+            blocks: first + step.start..first + step.end,
+            event: Broad {
+                rows: row(edges[i].0)..row(edges[i + 1].0),
+                shift,
+                shift_se: noise.standard_error(step.len()) as f32,
+                start_interval: interval(&edges[i].1),
+                end_interval: interval(&edges[i + 1].1),
             },
-        )
+        })
     };
     steps.iter().enumerate().filter_map(candidate).collect()
 }

@@ -37,6 +37,10 @@ pub fn weigh(cohort: &Cohort, states: &States, segment: &Clustered, ln_threshold
     let (problem, probes) = (Problem::new(cohort, states, segment), segment.segment.rows.len());
     let mut levels: Vec<_> = segment.levels.iter().copied().filter(|level| !level.is_nan()).collect();
     let noise = problem.fit(median(&mut levels).unwrap_or_default(), NORMAL..NORMAL + 1);
+    if problem.is_plain(&noise, ln_threshold / 4.0) {
+        let adjusted = problem.adjusted(&noise);
+        return Evidence { adjusted, ln_bayes_factor: 0.0, is_zone: false, counts: noise.counts, surcharges: [0.0; 2] };
+    }
     let best = |a: Fit, b: Fit| if b.ln_posterior > a.ln_posterior { b } else { a };
     let offset = normal_level(&centroid_levels(&segment.levels, &segment.clusters));
     let mixture_of = |allowed: Range<usize>| {

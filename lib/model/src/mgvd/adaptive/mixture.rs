@@ -23,6 +23,7 @@ const EFFECT_SPREAD: f32 = 0.4;
 const MOST_EFFECT_SD: f32 = 0.6;
 /// The log prior cost of a state that any sample is in.
 const STATE_COSTS: [f32; STATES] = [1.5, 1.5, 0.5, 0.0, 0.5, 1.5, 2.5, 2.5];
+const SMALL_EFFECT: f32 = 0.1;
 const MOST_ROUNDS: usize = 20;
 const SETTLED: f32 = 0.05;
 
@@ -84,6 +85,21 @@ impl<'a> Problem<'a> {
         let observations = (0..self.ploidy.len()).map(|sample| self.observation(fit, sample));
         let (levels, standard_errors) = observations.map(|(level, variance)| (level, variance.sqrt())).unzip();
         Clustered { levels, standard_errors, ..self.segment.clone() }
+    }
+
+    /// Whether noise alone fits so well that no mixture could gain much more than `ln_gain`: the fit needed neither
+    /// a large probe effect nor a dispersion, and no sample stands out. Most segments are such, and need no other fit.
+    pub fn is_plain(&self, noise: &Fit, ln_gain: f32) -> bool {
+        let samples = self.present.len() as f32;
+        let sample_cost = logf(samples);
+        let excess = |&sample: &usize| {
+            let (level, variance) = self.observation(noise, sample);
+            (0.5 * level * level / variance - sample_cost).max(0.0)
+        };
+        let dispersion_gain =
+            (samples + self.dispersion_freedom) * (noise.dispersion - 1.0) * (noise.dispersion - 1.0) / 4.0;
+        (noise.coefficients[0] * self.patterns[0][0]).abs() < SMALL_EFFECT
+            && dispersion_gain + self.present.iter().map(excess).sum::<f32>() < ln_gain
     }
 
     /// Starts from a shift of every sample by `offset`, and puts samples in the `allowed` states only.

@@ -51,6 +51,9 @@ fn zones(cohort: &Cohort, states: &States, chain: &[Clustered], k: usize, ln_thr
     let weigh = |segment: &Clustered| evidence::weigh(cohort, states, segment, ln_threshold);
     let ploidy = &cohort.baseline_at(chain[0].segment.rows.start).ploidy;
     let parts: Vec<_> = chain.par_iter().map(weigh).collect();
+    if parts.iter().all(|part| part.ln_bayes_factor <= 0.0) {
+        return Default::default();
+    }
     let groups = merge::groups(states, ploidy, &parts, &paths::most_probable(states, ploidy, &parts), ln_threshold);
     let mut parts = parts.into_iter();
     let groups: Vec<_> =
