@@ -8,6 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use cnveyor_model::karyotype::Sex;
 use cnveyor_model::limits::SAMPLES;
 
 use crate::input::InFile;
@@ -26,8 +27,7 @@ pub struct Entry {
     pub input: PathBuf,
     /// The name of another entry.
     pub control: Option<String>,
-    /// `male` or `female`.
-    pub sex: Option<&'static str>,
+    pub sex: Option<Sex>,
     /// False for a file that is only some sample's control.
     pub called: bool,
     pub line: usize,
@@ -110,10 +110,11 @@ fn check_path(path: &Path) -> Result<()> {
     }
 }
 
-fn parse_sex(text: &str) -> Result<Option<&'static str>> {
+/// `None` where the sex is to be inferred.
+pub(crate) fn parse_sex(text: &str) -> Result<Option<Sex>> {
     match text.to_lowercase().as_str() {
-        "male" | "m" | "xy" => Ok(Some("male")),
-        "female" | "f" | "xx" => Ok(Some("female")),
+        "male" | "m" | "xy" => Ok(Some(Sex::Male)),
+        "female" | "f" | "xx" => Ok(Some(Sex::Female)),
         other if is_missing(other.as_bytes()) || ["unknown", "u", "auto"].contains(&other) => Ok(None),
         // Numeric codes are not guessed: 1 is male in a PED file, and female in many other tables.
         _ => bail!("the sex {text:?} is not known; write male or female, or leave it empty to have it inferred"),
@@ -190,7 +191,7 @@ pub fn read(text: Text, locate: impl Fn(&Path) -> Result<PathBuf>) -> Result<She
 pub fn write(sink: &mut impl Write, entries: &[Entry]) -> Result<()> {
     writeln!(sink, "{}\tcalled", COLUMNS.join("\t"))?;
     for entry in entries {
-        let (control, sex) = (entry.control.as_deref().unwrap_or("."), entry.sex.unwrap_or("."));
+        let (control, sex) = (entry.control.as_deref().unwrap_or("."), entry.sex.map_or(".".into(), |sex| sex.to_string()));
         let called = if entry.called { "yes" } else { "no" };
         writeln!(sink, "{}\t{}\t{control}\t{sex}\t{called}", entry.sample, entry.input.display())?;
     }
