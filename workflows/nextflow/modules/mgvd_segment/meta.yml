@@ -1,0 +1,47 @@
+name: mgvd_segment
+description: Find the breakpoints of a cohort
+keywords: [cnv, copy number, cohort]
+tools:
+  - cnveyor:
+      description: Copy number variants from sequencing depth and array cohorts
+      licence: [MIT]
+input:
+  - - meta:
+        type: map
+        description: "Only `id` is read: the name of the sample or cohort, as in `[id: 'NA12878']`"
+    - smooth:
+        type: file
+        description: The smoothed matrix
+        pattern: "*.smooth.parquet"
+    - shard:
+        type: integer
+        description: This share of the contigs, from 1
+    - shards:
+        type: integer
+        description: The number of shares
+output:
+  segments:
+    - - meta:
+          type: map
+          description: As given
+      - "*.segments.parquet":
+          type: file
+          description: The segments
+          pattern: "*.segments.parquet"
+      - shard:
+          type: integer
+          description: As given
+  versions_cnveyor:
+    - &versions
+      - ${task.process}:
+          type: string
+          description: The process
+      - cnveyor:
+          type: string
+          description: The tool
+      - "mgvd-segment --version | sed 's/.* //'":
+          type: eval
+          description: Its version
+topics:
+  versions:
+    - *versions
