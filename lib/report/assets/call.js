@@ -33,7 +33,7 @@ function pointsOf({ start, end, step, centicopies }, shift = 0) {
 function depthMarks(points, top, r, fillOpacity) {
   const style = { x: "x", fill: COLOURS.depth, fillOpacity };
   return [
-    Plot.dot(points.filter((point) => point.y <= top), { ...style, y: "y", r, ariaLabel: null, className: "depth" }),
+    Plot.dot(points.filter((point) => point.y <= top), { ...style, y: "y", r, className: "depth" }),
     Plot.dot(points.filter((point) => point.y > top), { ...style, y: () => top, r: 2.2, symbol: "triangle" }),
   ];
 }
@@ -54,9 +54,10 @@ function depthPlot(call, others, width) {
     boxes(near.masked, upright, COLOURS.masked),
     boxes(call.intervals, upright, faded(colour, 0.3)),
     expectedMark(near.expected),
-    depthMarks(points, top, points.length > 120 ? 1.8 : 2.4, 0.85),
+    Plot.dot(pointsOf({ ...near, centicopies: near.control ?? [] }), { x: "x", y: "y", r: 2, stroke: COLOURS.other, strokeWidth: 1 }),
     Plot.ruleY(others, { ...level, strokeWidth: 2, strokeOpacity: 0.55 }),
-    Plot.ruleY([call], { ...level, strokeWidth: 3.5 }),
+    Plot.ruleY([call], { ...level, strokeWidth: 3 }),
+    depthMarks(points, top, points.length > 120 ? 1.7 : 2.4, 0.85),
   ];
   return plot(width, { height: 200, marginBottom: 8, x: along(near), y: { ...copiesScale(top), grid: true }, marks });
 }
@@ -99,20 +100,20 @@ function callDetail(call, calls) {
     grouped(at + offset) + (low < high ? ` (95% credible interval ${grouped(low + offset)} to ${grouped(high + offset)})` : "");
   const reasons = [...new Set(near.masked.map((stretch) => MASKS[stretch[2]]))].join(", ");
   const warning = (text) => el("p", { className: "warning" }, text);
-  const legend = key({
-    [`Depth in ${bases(near.step)} bins`]: COLOURS.depth,
+  const legend = {
+    [`Corrected depth in ${bases(near.step)} bins`]: COLOURS.depth,
+    "The control's own depth (rings)": near.control && COLOURS.other,
     Loss: COLOURS.loss,
     Gain: COLOURS.gain,
     "95% credible interval of an end": faded(colourOf(isGain(call)), 0.3),
     [`Masked: ${reasons}`]: reasons && COLOURS.masked,
-  });
-  legend.style.flex = "1 1 240px";
+  };
   const noJunction = data.has_junctions && "None supports it; the call rests on depth";
   const parts = [
     !passes(call) && warning(`This call is filtered: ${FILTERS[call.filter][1]}`),
     flags.includes("unconverged") && warning("The sampler did not settle here, so the probabilities are rough."),
     picture,
-    bar(legend, saveButton(picture, `${data.sample}_${contigName(call)}_${call.start + 1}`)),
+    keyAndSave(legend, picture, `${data.sample}_${contigName(call)}_${call.start + 1}`),
     flags.includes("broad") && note("A broad event is judged by its level as a whole. The posterior shows only changes within it."),
     facts({
       "Copy number": `${flags.includes("mosaic") ? "Mosaic" : `${call.copy_number} (probability ${chance(call.copy_number_probability)})`}; ${call.copies.toFixed(2)} by depth, where ${call.ploidy} is expected`,
@@ -123,5 +124,6 @@ function callDetail(call, calls) {
       Genes: geneList(call.genes),
     }),
   ];
-  return { title: `${kindOf(call)} of ${bases(call.end - call.start)} at ${place(call)}`, parts };
+  const kind = flags.includes("mosaic") ? `Mosaic ${kindOf(call).toLowerCase()}` : kindOf(call);
+  return { title: `${kind} of ${bases(call.end - call.start)} at ${place(call)}`, parts };
 }

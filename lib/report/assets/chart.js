@@ -1,6 +1,6 @@
 // What all charts share: colours, margins, the axis of positions, and redrawing.
 
-const COLOURS = { loss: "#0072b2", gain: "#d55e00", depth: "#6b7280", ink: "#1f2328", masked: "#e3e3e3", chosen: "#f0c800" };
+const COLOURS = { loss: "#0072b2", gain: "#d55e00", depth: "#59616e", ink: "#1f2328", masked: "#e3e3e3", chosen: "#f0c800", other: "#cc79a7" };
 const MARGINS = { marginLeft: 46, marginRight: 14 };
 const colourOf = (isGain) => (isGain ? COLOURS.gain : COLOURS.loss);
 
@@ -50,7 +50,7 @@ function positionAxis(span, width, shift = 0) {
   const [size, unit] = unitFor(10 * step);
   const format = d3.format(`,.${d3.precisionFixed(step / size)}f`);
   const ticks = d3.ticks(span.start, span.end, count).filter(Number.isInteger).map((tick) => tick + shift);
-  const label = `Position on ${contigName(span)} (${unit})`;
+  const label = `Position on ${contigName(span).replace(/^\d+$/, "contig $&")} (${unit})`;
   return Plot.axisX(ticks, { tickFormat: (x) => format((x - shift) / size), label, labelAnchor: "center", labelArrow: false });
 }
 
@@ -75,11 +75,12 @@ function boxes(items, edges, fill, least = 1.5) {
   };
 }
 
-/** A button that saves the picture in `holder`. */
-function saveButton(holder, name) {
-  return button("Save SVG", () => {
+/** A chart's key, beside a button that saves the picture in `holder`. */
+function keyAndSave(entries, holder, name) {
+  const save = button("Save SVG", () => {
     const text = new XMLSerializer().serializeToString(holder.firstChild);
     const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
     el("a", { href, download: `${name}.svg`.replace(/[^\w.-]+/g, "_") }).click();
   });
+  return bar(key(entries), Object.assign(save, { className: "wide" }));
 }

@@ -28,7 +28,7 @@ const heatMap = chart((width) => {
   if (!shown.length) return note("No zone is in view.");
   const cells = d3.group(shown.flatMap((zone, column) => zone.members.map((member) => [column, member])), ([, member]) => member.change);
   const uncalled = shown.flatMap((zone, column) => zone.uncalled.map(([first, end]) => [column, column + 1, first, end]));
-  const rowHeight = Math.min(14, 640 / count);
+  const rowHeight = Math.min(12, 520 / count);
   // However many samples there are, a carrier's cell is a pixel high, and an outlier is named.
   const rows = Math.max(1, 1 / rowHeight);
   const fill = (change) => boxes(cells.get(change) ?? [], ([column, { sample }]) => [column, column + 1, sample, sample + rows], changeColour(change), 1);
@@ -46,12 +46,12 @@ const heatMap = chart((width) => {
     x: { domain: [0, shown.length], axis: null },
     y: { domain: [count, 0], axis: null },
     marks: [
-      boxes(chosen, (column) => [column, column + 1, -6 / rowHeight, count], faded(COLOURS.chosen, 0.45), 5),
       boxes(uncalled, (edges) => edges, COLOURS.masked, 0),
       [-1, 1, -2, 2].map(fill),
       Plot.ruleY(rowHeight >= 10 ? d3.range(count) : [], { stroke: "#d8dde3", strokeWidth: 0.5 }),
       Plot.ruleX(contigs, { x: "first", stroke: "#b9c0c8" }),
       Plot.frame({ stroke: "#b9c0c8" }),
+      Plot.rect(chosen, { x1: (column) => column, x2: (column) => column + 1, inset: -1.5, stroke: COLOURS.ink }),
       Plot.axisY(named, { y: (index) => index + 0.5, text: name, tickSize: 0, textOverflow: "ellipsis-middle", lineWidth: marginLeft / 11.5, label: "Samples", labelAnchor: "top", labelArrow: false }),
       Plot.axisX(contigs.filter(hasRoom), { x: (run) => run.first + run.count / 2, text: (run) => shortName(run, contigs.length), tickSize: 0, label, labelAnchor: "center", labelArrow: false }),
     ],
@@ -143,7 +143,7 @@ showPage(
     null,
     bar(el("h2", {}, "Frequency along the genome"), genome.controls),
     frequency,
-    bar(el("div", { style: "margin-right: auto" }, key({ Loss: COLOURS.loss, Gain: COLOURS.gain })), el("span", {}, genome.hint("zone"))),
+    bar(key({ Loss: COLOURS.loss, Gain: COLOURS.gain }), genome.hint("zone")),
   ),
   card("heat-map", "Samples by zones", heatMap, key({ ...changeKey([-2, -1, 1, 2]), "Not called": COLOURS.masked }), pointed),
   pair(card("calls", "Zones", table.parts), detail),

@@ -35,7 +35,7 @@ const overlaps = (a, b) => a.contig === b.contig && a.start < b.end && b.start <
 const unitFor = (bp) => (bp >= 1e6 ? [1e6, "Mb"] : bp >= 1e3 ? [1e3, "kb"] : [1, "bp"]);
 
 function bases(bp) {
-  const [size, unit] = unitFor(bp);
+  const [size, unit] = bp >= 1e9 ? [1e9, "Gb"] : unitFor(bp);
   return `${d3.format(".3~r")(bp / size)} ${unit}`;
 }
 

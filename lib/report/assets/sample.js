@@ -20,7 +20,7 @@ function thinned(most) {
   return [points.filter(({ x }) => x >= from && x <= to), step * size];
 }
 
-const overviewKey = el("div", { style: "margin-right: auto" });
+const overviewKey = el("div");
 const overview = chart((width) => {
   const [[points, binBp], shown] = [thinned(2 * width), genome.inView(table.shown)];
   const expected = data.overview.flatMap(({ expected }, index) => {
@@ -28,23 +28,27 @@ const overview = chart((width) => {
     return expected.map(([start, end, copies]) => [start + shift, end + shift, copies]);
   });
   const usual = d3.max(expected, (stretch) => stretch[2]) ?? 2;
-  const top = Math.ceil(Math.min(4 * usual, Math.max(2 * usual, (d3.max(shown, (call) => call.copies) ?? 0) + 0.2)));
+  // A few short amplifications must not flatten all the rest.
+  const wide = shown.filter((call) => call.to - call.from > binBp);
+  const top = Math.ceil(Math.min(6 * usual, Math.max(2.5 * usual, (d3.max(wide, (call) => call.copies) ?? 0) + 0.2)));
   const half = top / 90;
   const mark = (gain, pass) =>
     boxes(
-      shown.filter((call) => isGain(call) === gain && passes(call) === pass),
-      (call) => [call.from, call.to, Math.min(call.copies, top - half) + half, Math.min(call.copies, top) - half],
+      shown.filter((call) => isGain(call) === gain && passes(call) === pass && call.copies <= top),
+      (call) => [call.from, call.to, call.copies + half, call.copies - half],
       faded(colourOf(gain), pass ? 1 : 0.4),
       shown.length > width ? 1.5 : 4,
     );
+  const above = shown.filter((call) => call.copies > top);
   const marks = [
-    depthMarks(points, top, 1.1, 0.45),
     expectedMark(expected.filter(([start, end]) => end > genome.view[0] && start < genome.view[1])),
     [false, true].map((pass) => [mark(false, pass), mark(true, pass)]),
+    points.length > width ? depthMarks(points, top, 1.1, 0.4) : depthMarks(points, top, 1.6, 0.65),
+    Plot.dot(above, { x: (call) => (call.from + call.to) / 2, y: () => top, symbol: "triangle", r: 2.5, fill: COLOURS.gain }),
   ];
   const filtered = !shown.every(passes) && faded(COLOURS.loss, 0.4);
   overviewKey.replaceChildren(
-    key({ [`Depth in ${bases(binBp)} bins`]: COLOURS.depth, Loss: COLOURS.loss, Gain: COLOURS.gain, "Filtered (pale)": filtered }),
+    key({ [`Corrected depth in ${bases(binBp)} bins`]: COLOURS.depth, Loss: COLOURS.loss, [above.length ? "Gain (▲ is above the scale)" : "Gain"]: COLOURS.gain, "Filtered (pale)": filtered }),
   );
   const choose = (call) => table.choose(call, true);
   return genome.plot(width, { y: copiesScale(top), marks, items: shown, choose, height: (call) => call.copies });
@@ -57,7 +61,7 @@ const table = new Table({
   noun: "call",
   search: placeSearch,
   columns: [
-    placeColumn,
+    { ...placeColumn, style: (call) => (passes(call) ? "" : "filtered") },
     lengthColumn,
     { title: "Type", value: kindOf, style: (call) => kindOf(call).toLowerCase(), ascending: true },
     { title: "Copies", value: (call) => Number(copiesOf(call)), text: copiesOf, kind: "number" },
@@ -81,7 +85,7 @@ const table = new Table({
 });
 
 function gcCard() {
-  if (!data.gc.length) return card("gc", "GC bias", note("GC content is not known, so depth is not corrected for it. Give --reference or --gc."));
+  if (!data.gc.length) return null;
   const top = Math.max(1.5, d3.max(data.gc, (point) => Math.max(point.before, point.after)));
   const tallest = d3.max(data.gc, (point) => point.share);
   const curve = (y, style) => Plot.line(data.gc, { x: "gc_percent", y, strokeWidth: 2, ...style });
@@ -92,12 +96,12 @@ function gcCard() {
       y: { domain: [0, top], nice: true, grid: true, label: "Depth, relative to the mean", labelArrow: false },
       marks: [
         Plot.areaY(data.gc, { x: "gc_percent", y: (point) => (0.3 * top * point.share) / tallest, fill: COLOURS.masked, curve: "step" }),
-        curve("before", { stroke: "#cc79a7", strokeDasharray: "5,3" }),
+        curve("before", { stroke: COLOURS.other, strokeDasharray: "5,3" }),
         curve("after", { stroke: COLOURS.ink }),
       ],
     }),
   );
-  return card("gc", "GC bias", picture, key({ "Before correction (dashed)": "#cc79a7", "After correction": COLOURS.ink, "Where the reads are": COLOURS.masked }));
+  return card("gc", "GC bias", picture, key({ "Before correction (dashed)": COLOURS.other, "After correction": COLOURS.ink, "Where the reads are": COLOURS.masked }));
 }
 
 function noiseCard() {
@@ -107,12 +111,12 @@ function noiseCard() {
   const picture = chart((width) =>
     plot(width, {
       height: 220,
-      x: { type: "log", tickFormat: bases, ticks: 4, label: "Length of a bin", labelAnchor: "center", labelArrow: false },
+      x: { type: "log", tickFormat: bases, ticks: points.map((point) => point.length_bp).filter((_, index) => index % 2 === 0), label: "Length of a bin", labelAnchor: "center", labelArrow: false },
       y: { zero: true, nice: true, grid: true, label: "Standard deviation of depth (%)", labelArrow: false },
-      marks: [curve("poisson", { stroke: "#cc79a7", strokeDasharray: "5,3" }), curve("measured", { stroke: COLOURS.ink, marker: "dot" })],
+      marks: [curve("poisson", { stroke: COLOURS.other, strokeDasharray: "5,3" }), curve("measured", { stroke: COLOURS.ink, marker: "dot" })],
     }),
   );
-  return card("noise", "Noise by length", picture, key({ "Measured, before waves are corrected": COLOURS.ink, "From counting alone (dashed)": "#cc79a7" }));
+  return card("noise", "Noise by length", picture, key({ "Measured, before waves are corrected": COLOURS.ink, "From counting alone (dashed)": COLOURS.other }));
 }
 
 function summary() {
@@ -129,7 +133,7 @@ showPage(
   summary(),
   `${data.model} model, windows of ${bases(data.window_bp)}` + (data.panel ? `, a panel of ${data.panel}` : ""),
   genome.length > 0 &&
-    card("genome", null, bar(el("h2", {}, "Copy number along the genome"), genome.controls), overview, bar(overviewKey, el("span", {}, genome.hint("call")))),
+    card("genome", null, bar(el("h2", {}, "Copy number along the genome"), genome.controls), overview, bar(overviewKey, genome.hint("call"))),
   pair(card("calls", "Calls", table.parts), detail),
   pair(gcCard(), noiseCard()),
 );

@@ -33,22 +33,20 @@ function levelPlot(zone, width) {
   const colour = (point) => changeColour(point.change);
   const title = (p) => `${sampleName(p)}\nLevel ${p.level.toFixed(2)} ± ${p.error.toFixed(2)}\n${counted(p.copies, "copy", "copies")}, where ${p.ploidy} expected`;
   const clusterName = (cluster) => ((width * (cluster.to - cluster.from)) / (end + 1) > 62 ? `Cluster ${cluster.index + 1}` : `C${cluster.index + 1}`);
-  const label = "Samples, by cluster and level";
   const short = (name) => (name.length > 11 ? `…${name.slice(-10)}` : name);
-  const axis = isNamed ? { text: (point) => short(sampleName(point)), tickRotate: -45 } : { text: null };
   return plot(width, {
-    height: isNamed ? 235 : 195,
+    height: isNamed ? 225 : 180,
     marginTop: 38,
-    marginBottom: isNamed ? 70 : 28,
+    marginBottom: isNamed ? 60 : 12,
     x: { domain: [-0.5, end], axis: null },
-    y: { ...LOG2_AXIS, label: "Level in the zone (log2 ratio ± 2 standard errors)" },
+    y: { ...LOG2_AXIS, label: "Each sample's level (log2 ratio ± 2 standard errors)" },
     marks: [
       Plot.rect(clusters, { x1: "from", x2: "to", fill: "#f3f5f7" }),
       Plot.text(clusters, { x: (cluster) => (cluster.from + cluster.to) / 2, text: clusterName, frameAnchor: "top", dy: -14, fill: COLOURS.depth }),
       Plot.ruleY([0], { strokeDasharray: "4,3" }),
       Plot.ruleX(points, { x: "x", y1: (p) => p.level - 2 * p.error, y2: (p) => p.level + 2 * p.error, stroke: colour, strokeOpacity: 0.6 }),
       Plot.dot(points, { x: "x", y: "level", fill: colour, r: isNamed ? 4 : 2.5, title, tip: true }),
-      Plot.axisX(isNamed ? points : [], { x: "x", tickSize: 0, label, labelAnchor: "center", labelArrow: false, ...axis }),
+      Plot.axisX(isNamed ? points : [], { x: "x", tickSize: 0, label: null, text: (point) => short(sampleName(point)), tickRotate: -45 }),
     ],
   });
 }
@@ -76,12 +74,11 @@ function zoneDetail(zone) {
     if (count > 8) return el("details", {}, el("summary", {}, share), names);
     return count > 0 && `${share}: ${names}`;
   };
-  const legend = key({ ...changeKey(d3.sort(new Set(zone.members.map((member) => member.change)))), "The zone": faded(COLOURS.chosen, 0.35) });
-  legend.style.flex = "1 1 240px";
+  const legend = { ...changeKey(d3.sort(new Set(zone.members.map((member) => member.change)))), "The zone": faded(COLOURS.chosen, 0.35) };
   const hidden = zone.called - zone.members.length;
   const parts = [
     picture,
-    bar(legend, saveButton(picture, zone.id)),
+    keyAndSave(legend, picture, zone.id),
     hidden > 0 && note(`Every carrier is drawn. To keep this file small, ${counted(hidden, "sample")} without a change are not.`),
     facts({
       "Losses (copies)": carriers(-1, zone.losses),

@@ -169,7 +169,8 @@ impl Figure {
             self.line([x, y, x, y + 4.0], INK, 1.0);
             self.label(x, y + 16.0, &label, "middle");
         }
-        self.label(f64::midpoint(LEFT, RIGHT), y + 32.0, &format!("Position on {contig} ({unit})"), "middle");
+        let kind = if contig.parse::<u32>().is_ok() { "contig " } else { "" };
+        self.label(f64::midpoint(LEFT, RIGHT), y + 32.0, &format!("Position on {kind}{contig} ({unit})"), "middle");
     }
 
     /// Ends the figure with its axis and its key, whose entries are a meaning, a colour and an opacity.

@@ -10,7 +10,7 @@ use cnveyor_model::prior::{Mask, Plan, Prior};
 use cnveyor_model::stats::stretches;
 use serde::Serialize;
 
-use super::depth::{Bins, centicopies, expected, length_for_bp, masked_share};
+use super::depth::{Bins, centicopies, control_centicopies, expected, length_for_bp, masked_share};
 
 const MOST_JUNCTIONS: usize = 6;
 /// The noise at which one copy in two is still plain in a single point.
@@ -23,6 +23,8 @@ pub struct Closeup {
     #[serde(flatten)]
     pub bins: Bins,
     pub centicopies: Vec<Option<u32>>,
+    /// It shows whether a change in the ratio is the control's doing.
+    control: Option<Vec<Option<u32>>>,
     pub expected: Vec<(u32, u32, u8)>,
     /// The stretches that are mostly masked, and why.
     pub masked: Vec<(u32, u32, Mask)>,
@@ -101,6 +103,7 @@ impl Closeup {
         Self {
             bins,
             centicopies: bins.map(plan, |rows| centicopies(prior, rows)),
+            control: prior.tracks.is_paired().then(|| bins.map(plan, |rows| control_centicopies(prior, rows))),
             expected: expected(plan, view),
             masked: masked(prior, &bins),
             posterior: posterior(track, &Bins { step: whole_windows_bp(plan, view.length_bp() / most), ..bins }),

@@ -27,6 +27,14 @@ pub fn centicopies(Prior { plan, tracks, .. }: &Prior, rows: &Range<usize>) -> O
     Some((100.0 * f64::from(plan.domain_of(rows)?.ploidy) * tracks.ratio(rows)?).round() as u32)
 }
 
+/// The same for the control alone, against its own expected depth.
+pub fn control_centicopies(Prior { plan, tracks, .. }: &Prior, rows: &Range<usize>) -> Option<u32> {
+    let sum = |values: &[f32]| -> f32 { rows.clone().filter(|&row| tracks.is_usable(row)).map(|row| values[row]).sum() };
+    let (observed, expected) = (sum(&tracks.control_observed), sum(&tracks.control_expected));
+    let ploidy = f32::from(plan.domain_of(rows)?.ploidy);
+    (expected > 0.0).then(|| (100.0 * ploidy * observed / expected).round() as u32)
+}
+
 /// The share of some windows that is masked.
 pub fn masked_share(prior: &Prior, rows: &Range<usize>) -> f64 {
     let usable = prior.mask[rows.clone()].iter().filter(|&&mask| mask == Mask::Usable).count();

@@ -64,7 +64,7 @@ pub fn write_figure(sink: &mut impl Write, prior: &Prior, calls: &Calls, genes: 
         figure.label(x, y - 6.0, &format!("Junction: {pairs} pairs, {split_reads} split reads"), anchor);
     }
     figure.genes(genes);
-    let depth_key = format!("Depth in {} bins", crate::words::bases(near.bins.step.into()));
+    let depth_key = format!("Corrected depth in {} bins", crate::words::bases(near.bins.step.into()));
     let key = [
         (depth_key.as_str(), GREY, 1.0),
         ("Loss", LOSS, 1.0),

@@ -20,12 +20,12 @@ fn coverage(plan: &Plan) -> Check {
     let resolution_bp = length_for_bp(plan, RESOLVING_SD).max(2.0 * window_bp);
     let per_kb = 1000.0 * f64::from(quality.count_per_window) / window_bp;
     let grade = Grade::of(resolution_bp, 50e3, 500e3);
-    let start = if grade == Grade::Good { "Depth should show" } else { "Few reads: depth shows only" };
+    let start = if grade == Grade::Good { "Enough for" } else { "Low: enough only for" };
     Check {
         name: "Coverage",
         grade,
-        value: quality.coverage.map_or_else(|| format!("{per_kb:.1} reads per kb"), |depth| format!("{depth:.1}×")),
-        meaning: format!("{start} one-copy changes from about {} up.", bases(resolution_bp)),
+        value: quality.coverage.map_or_else(|| format!("{per_kb:.*} reads per kb", usize::from(per_kb < 10.0)), |depth| format!("{depth:.1}×")),
+        meaning: format!("{start} one-copy changes of about {} or more.", bases(resolution_bp)),
     }
 }
 
@@ -42,7 +42,8 @@ fn noise(plan: &Plan) -> Check {
         }
         _ => "Depth has waves. They are corrected, but check long, shallow calls.".into(),
     };
-    Check { name: "Noise", grade: swell.max(scatter), value: format!("{} waves", percent(waves)), meaning }
+    let value = if scatter > swell { format!("Dispersion {dispersion:.1}") } else { format!("{} waves", percent(waves)) };
+    Check { name: "Noise", grade: swell.max(scatter), value, meaning }
 }
 
 /// How far depth departs from 1 along the GC curve, as a root mean square over the reads.
@@ -87,8 +88,8 @@ fn sex(karyotype: &Karyotype) -> Check {
     Check { name: "Sex", grade, value: if is_given { format!("{value}, as given") } else { value.into() }, meaning }
 }
 
-/// The share of the windows that each mask has, among those of the called contigs or regions.
-fn mask_shares(Prior { plan, mask, .. }: &Prior) -> [f64; Mask::ALL.len()] {
+/// The share of the windows that each mask has, among those of the called contigs or regions; and their number.
+fn mask_shares(Prior { plan, mask, .. }: &Prior) -> ([f64; Mask::ALL.len()], f64) {
     let mut windows = [0; Mask::ALL.len()];
     if plan.targets.is_empty() {
         plan.quality.masked.iter().for_each(|&(mask, count)| windows[mask as usize] = count);
@@ -97,11 +98,13 @@ fn mask_shares(Prior { plan, mask, .. }: &Prior) -> [f64; Mask::ALL.len()] {
         mask[plan.layout.overlapping(target)].iter().for_each(|&mask| windows[mask as usize] += 1);
     }
     windows[Mask::NotCalled as usize] = 0;
-    windows.map(|count| count as f64 / windows.iter().sum::<usize>().max(1) as f64)
+    let total = windows.iter().sum::<usize>().max(1) as f64;
+    (windows.map(|count| count as f64 / total), total)
 }
 
 fn masked(prior: &Prior) -> Check {
-    let shares = mask_shares(prior);
+    let (shares, windows) = mask_shares(prior);
+    let usable = bases(shares[Mask::Usable as usize] * windows * f64::from(prior.plan.layout.window_bp));
     let reasons = [
         (Mask::Gap, "assembly gaps"),
         (Mask::Excluded, "excluded"),
@@ -117,9 +120,9 @@ fn masked(prior: &Prior) -> Check {
     let meaning = if parts.is_empty() {
         "Almost every window can be called.".into()
     } else {
-        format!("No call is made here: {}.", parts.join(", "))
+        format!("{usable} can be called. Masked: {}.", parts.join(", "))
     };
-    Check { name: "Masked", grade, value: percent(1.0 - shares[Mask::Usable as usize]), meaning }
+    Check { name: "Masked share", grade, value: percent(1.0 - shares[Mask::Usable as usize]), meaning }
 }
 
 fn convergence(Convergence { sections, unconverged, .. }: &Convergence) -> Check {
@@ -178,7 +181,7 @@ pub fn write_multiqc(sink: &mut impl Write, prior: &Prior, calls: &Calls) -> Res
         gc_spread(plan, |point| point.before).map(|spread| 100.0 * spread),
         plan.karyotype.x_copies.map(f64::from),
         plan.karyotype.y_copies.map(f64::from),
-        Some(100.0 * (1.0 - mask_shares(prior)[Mask::Usable as usize])),
+        Some(100.0 * (1.0 - mask_shares(prior).0[Mask::Usable as usize])),
         Some(calls.convergence.unconverged.len() as f64),
     ];
     multiqc::write(sink, "cnveyor", &COLUMNS, [(plan.sample.as_str(), values)])
