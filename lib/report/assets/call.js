@@ -33,28 +33,56 @@ function pointsOf({ start, end, step, centicopies }, shift = 0) {
 function depthMarks(points, top, r, fillOpacity) {
   const style = { x: "x", fill: COLOURS.depth, fillOpacity };
   return [
-    Plot.dot(points.filter((point) => point.y <= top), { ...style, y: "y", r, className: "depth" }),
-    Plot.dot(points.filter((point) => point.y > top), { ...style, y: () => top, r: 2.2, symbol: "triangle" }),
+    Plot.dot(
+      points.filter((point) => point.y <= top),
+      { ...style, y: "y", r, className: "depth" },
+    ),
+    Plot.dot(
+      points.filter((point) => point.y > top),
+      { ...style, y: () => top, r: 2.2, symbol: "triangle" },
+    ),
   ];
 }
 
-const copiesScale = (top) => ({ domain: [0, top], clamp: true, label: COPIES_LABEL, labelArrow: false, ticks: d3.ticks(0, top, 5).filter(Number.isInteger), tickFormat: "d" });
+const copiesScale = (top) => ({
+  domain: [0, top],
+  clamp: true,
+  label: COPIES_LABEL,
+  labelArrow: false,
+  ticks: d3.ticks(0, top, 5).filter(Number.isInteger),
+  tickFormat: "d",
+});
 
 function expectedMark(stretches) {
-  return Plot.ruleY(stretches, { x1: "0", x2: "1", y: "2", stroke: COLOURS.ink, strokeOpacity: 0.7, strokeDasharray: "4,3" });
+  return Plot.ruleY(stretches, {
+    x1: "0",
+    x2: "1",
+    y: "2",
+    stroke: COLOURS.ink,
+    strokeOpacity: 0.7,
+    strokeDasharray: "4,3",
+  });
 }
 
 function depthPlot(call, others, width) {
   const [{ near }, colour] = [call, colourOf(isGain(call))];
   const points = pointsOf(near);
-  const top = Math.ceil(Math.max(call.ploidy + 1, call.copies + 0.7, d3.quantile(points, 0.98, (point) => point.y) ?? 0));
+  const top = Math.ceil(
+    Math.max(call.ploidy + 1, call.copies + 0.7, d3.quantile(points, 0.98, (point) => point.y) ?? 0),
+  );
   const upright = ([start, end]) => [start, end, 0, top];
   const level = { x1: "start", x2: "end", y: "copies", stroke: (call) => colourOf(isGain(call)) };
   const marks = [
     boxes(near.masked, upright, COLOURS.masked),
     boxes(call.intervals, upright, faded(colour, 0.3)),
     expectedMark(near.expected),
-    Plot.dot(pointsOf({ ...near, centicopies: near.control ?? [] }), { x: "x", y: "y", r: 2, stroke: COLOURS.other, strokeWidth: 1 }),
+    Plot.dot(pointsOf({ ...near, centicopies: near.control ?? [] }), {
+      x: "x",
+      y: "y",
+      r: 2,
+      stroke: COLOURS.other,
+      strokeWidth: 1,
+    }),
     Plot.ruleY(others, { ...level, strokeWidth: 2, strokeOpacity: 0.55 }),
     Plot.ruleY([call], { ...level, strokeWidth: 3 }),
     depthMarks(points, top, points.length > 120 ? 1.7 : 2.4, 0.85),
@@ -63,8 +91,15 @@ function depthPlot(call, others, width) {
 }
 
 function posteriorPlot({ near }, width) {
-  const area = (column, colour) => boxes(near.posterior, (step) => [near.start + step[0], near.start + step[1], 0, step[column] / 100], colour, 0.5);
-  const y = { domain: [0, 1], ticks: [0, 0.5, 1], grid: true, label: "Posterior probability of a change", labelArrow: false };
+  const area = (column, colour) =>
+    boxes(near.posterior, (step) => [near.start + step[0], near.start + step[1], 0, step[column] / 100], colour, 0.5);
+  const y = {
+    domain: [0, 1],
+    ticks: [0, 0.5, 1],
+    grid: true,
+    label: "Posterior probability of a change",
+    labelArrow: false,
+  };
   const marks = [area(2, faded(COLOURS.loss, 0.8)), area(3, faded(COLOURS.gain, 0.8))];
   return plot(width, { height: 78, marginBottom: 6, x: along(near), y, marks });
 }
@@ -76,8 +111,15 @@ function junctionPlot({ near }, width) {
   const marks = near.junctions.map(([start, end, gain, pairs, splitReads], lane) => {
     const [isLeft, runsOn] = [start < (near.start + near.end) / 2, end > near.end];
     const text = `${gain ? "Duplication" : "Deletion"}: ${support(pairs, splitReads)}`;
-    const style = { y: lane + 0.75, stroke: colourOf(gain), markerStart: "tick", markerEnd: runsOn ? "arrow" : "tick", strokeWidth: 1.5 };
-    const at = width < 500 ? { frameAnchor: "left" } : { x: () => (isLeft ? start : end), textAnchor: isLeft ? "start" : "end" };
+    const style = {
+      y: lane + 0.75,
+      stroke: colourOf(gain),
+      markerStart: "tick",
+      markerEnd: runsOn ? "arrow" : "tick",
+      strokeWidth: 1.5,
+    };
+    const at =
+      width < 500 ? { frameAnchor: "left" } : { x: () => (isLeft ? start : end), textAnchor: isLeft ? "start" : "end" };
     return [Plot.link([0], { ...style, x1: start, x2: end }), Plot.text([text], { ...at, y: () => lane + 0.3 })];
   });
   return lanePlot(near, width, "Junctions", marks.length, marks);
@@ -97,7 +139,8 @@ function callDetail(call, calls) {
     ]),
   );
   const end = (at, [low, high], offset) =>
-    grouped(at + offset) + (low < high ? ` (95% credible interval ${grouped(low + offset)} to ${grouped(high + offset)})` : "");
+    grouped(at + offset) +
+    (low < high ? ` (95% credible interval ${grouped(low + offset)} to ${grouped(high + offset)})` : "");
   const reasons = [...new Set(near.masked.map((stretch) => MASKS[stretch[2]]))].join(", ");
   const warning = (text) => el("p", { className: "warning" }, text);
   const legend = {
@@ -114,13 +157,16 @@ function callDetail(call, calls) {
     flags.includes("unconverged") && warning("The sampler did not settle here, so the probabilities are rough."),
     picture,
     keyAndSave(legend, picture, `${data.sample}_${contigName(call)}_${call.start + 1}`),
-    flags.includes("broad") && note("A broad event is judged by its level as a whole. The posterior shows only changes within it."),
+    flags.includes("broad") &&
+      note("A broad event is judged by its level as a whole. The posterior shows only changes within it."),
     facts({
       "Copy number": `${flags.includes("mosaic") ? "Mosaic" : `${call.copy_number} (probability ${chance(call.copy_number_probability)})`}; ${call.copies.toFixed(2)} by depth, where ${call.ploidy} is expected`,
       Probability: `${chance(call.probability)} that at least half of it is a ${kindOf(call).toLowerCase()}`,
       Start: end(call.start, call.intervals[0], 1),
       End: end(call.end, call.intervals[1], 0),
-      Junction: d3.sum(call.reads) ? support(...call.reads) + (flags.includes("precise") ? "; they fix both ends" : "") : noJunction,
+      Junction: d3.sum(call.reads)
+        ? support(...call.reads) + (flags.includes("precise") ? "; they fix both ends" : "")
+        : noJunction,
       Genes: geneList(call.genes),
     }),
   ];

@@ -1,6 +1,14 @@
 // What all charts share: colours, margins, the axis of positions, and redrawing.
 
-const COLOURS = { loss: "#0072b2", gain: "#d55e00", depth: "#59616e", ink: "#1f2328", masked: "#e3e3e3", chosen: "#f0c800", other: "#cc79a7" };
+const COLOURS = {
+  loss: "#0072b2",
+  gain: "#d55e00",
+  depth: "#59616e",
+  ink: "#1f2328",
+  masked: "#e3e3e3",
+  chosen: "#f0c800",
+  other: "#cc79a7",
+};
 const MARGINS = { marginLeft: 46, marginRight: 14 };
 const colourOf = (isGain) => (isGain ? COLOURS.gain : COLOURS.loss);
 
@@ -20,7 +28,9 @@ function chart(draw) {
     if (width) holder.replaceChildren(draw(width));
   };
   // Drawing changes the height, which an observer may not do within its own call.
-  new ResizeObserver(() => requestAnimationFrame(() => holder.clientWidth === width || holder.redraw())).observe(holder);
+  new ResizeObserver(() => requestAnimationFrame(() => holder.clientWidth === width || holder.redraw())).observe(
+    holder,
+  );
   return holder;
 }
 
@@ -29,7 +39,10 @@ function stack(width, plots) {
   const picture = d3.create("svg").attr("width", width).attr("color", COLOURS.ink);
   let top = 0;
   for (const part of plots.filter(Boolean)) {
-    picture.append("g").attr("transform", `translate(0,${top})`).append(() => part);
+    picture
+      .append("g")
+      .attr("transform", `translate(0,${top})`)
+      .append(() => part);
     top += Number(part.getAttribute("height"));
   }
   return picture.attr("height", top).attr("viewBox", [0, 0, width, top]).node();
@@ -38,7 +51,13 @@ function stack(width, plots) {
 /** The key to a chart, from meanings and their colours. */
 function key(entries) {
   const item = ([meaning, colour]) => el("li", {}, el("i", { style: `background: ${colour}` }), meaning);
-  return el("ul", { className: "key" }, Object.entries(entries).filter(([, colour]) => colour).map(item));
+  return el(
+    "ul",
+    { className: "key" },
+    Object.entries(entries)
+      .filter(([, colour]) => colour)
+      .map(item),
+  );
 }
 
 const faded = (colour, opacity) => d3.color(colour).copy({ opacity }).formatRgb();
@@ -49,9 +68,17 @@ function positionAxis(span, width, shift = 0) {
   const step = Math.max(1, d3.tickStep(span.start, span.end, count));
   const [size, unit] = unitFor(10 * step);
   const format = d3.format(`,.${d3.precisionFixed(step / size)}f`);
-  const ticks = d3.ticks(span.start, span.end, count).filter(Number.isInteger).map((tick) => tick + shift);
+  const ticks = d3
+    .ticks(span.start, span.end, count)
+    .filter(Number.isInteger)
+    .map((tick) => tick + shift);
   const label = `Position on ${contigName(span).replace(/^\d+$/, "contig $&")} (${unit})`;
-  return Plot.axisX(ticks, { tickFormat: (x) => format((x - shift) / size), label, labelAnchor: "center", labelArrow: false });
+  return Plot.axisX(ticks, {
+    tickFormat: (x) => format((x - shift) / size),
+    label,
+    labelAnchor: "center",
+    labelArrow: false,
+  });
 }
 
 /** A scale over `span` that draws no axis of its own. */

@@ -24,7 +24,11 @@ function geneLanes(view, focus, width) {
   if (!genes.length) return null;
   const perLetter = (6.5 * (view.end - view.start)) / (width - MARGINS.marginLeft - MARGINS.marginRight);
   for (const gene of genes) {
-    const [start, end, half] = [Math.max(view.start, gene.start), Math.min(view.end, gene.end), (perLetter * (gene.name.length + 1)) / 2];
+    const [start, end, half] = [
+      Math.max(view.start, gene.start),
+      Math.min(view.end, gene.end),
+      (perLetter * (gene.name.length + 1)) / 2,
+    ];
     const middle = Math.max(view.start + half, Math.min(view.end - half, (start + end) / 2));
     const room = { gene, middle, start: Math.min(start, middle - half), end: Math.max(end, middle + half) };
     lanes.find((lane) => lane.every((other) => !overlaps(other, room)))?.push(room);
@@ -34,7 +38,12 @@ function geneLanes(view, focus, width) {
   const label = placed.length < genes.length ? `Genes (${placed.length} of ${grouped(genes.length)} drawn)` : "Genes";
   return lanePlot(view, width, label, count, [
     boxes(placed, ({ gene, lane }) => [gene.start, gene.end, lane + 0.65, lane + 0.87], COLOURS.depth),
-    Plot.text(placed, { x: "middle", y: (room) => room.lane + 0.35, text: (room) => room.gene.name, fontStyle: "italic" }),
+    Plot.text(placed, {
+      x: "middle",
+      y: (room) => room.lane + 0.35,
+      text: (room) => room.gene.name,
+      fontStyle: "italic",
+    }),
   ]);
 }
 
@@ -42,5 +51,12 @@ function geneLanes(view, focus, width) {
 function lanePlot(view, width, label, count, marks) {
   const title = Plot.text([label], { frameAnchor: "top-left", dx: 3 - MARGINS.marginLeft, dy: -12 });
   const y = { domain: [count, 0], axis: null };
-  return plot(width, { height: 20 + 22 * count, marginTop: 20, marginBottom: 0, x: along(view), y, marks: [title, marks] });
+  return plot(width, {
+    height: 20 + 22 * count,
+    marginTop: 20,
+    marginBottom: 0,
+    x: along(view),
+    y,
+    marks: [title, marks],
+  });
 }

@@ -52,7 +52,10 @@ class Genome {
   /** Zooms around the chosen item, if it is in view. */
   zoom(factor) {
     const [focus] = this.inView(this.chosen ? [this.chosen] : []);
-    const [middle, half] = [d3.mean(focus ? [focus.from, focus.to] : this.view), (factor * (this.view[1] - this.view[0])) / 2];
+    const [middle, half] = [
+      d3.mean(focus ? [focus.from, focus.to] : this.view),
+      (factor * (this.view[1] - this.view[0])) / 2,
+    ];
     this.show([middle - half, middle + half]);
   }
 
@@ -83,18 +86,35 @@ class Genome {
     const bands = this.inView(this.pieces.filter((_, index) => index % 2));
     const chosen = this.inView(this.chosen ? [this.chosen] : []);
     const whole = (span) => [span.from, span.to, ...y.domain];
-    const behind = [boxes(bands, whole, "#f3f5f7", 0), boxes(chosen, whole, faded(COLOURS.chosen, 0.45), 7), Plot.gridY({ ticks: 4 })];
+    const behind = [
+      boxes(bands, whole, "#f3f5f7", 0),
+      boxes(chosen, whole, faded(COLOURS.chosen, 0.45), 7),
+      Plot.gridY({ ticks: 4 }),
+    ];
     const x = { domain: this.view, clamp: true, axis: null };
-    const picture = plot(width, { height: 220, x, y, marks: [behind, marks, Plot.frame({ anchor: "bottom" }), this.axis(width)] });
+    const picture = plot(width, {
+      height: 220,
+      x,
+      y,
+      marks: [behind, marks, Plot.frame({ anchor: "bottom" }), this.axis(width)],
+    });
     const [xs, ys] = [picture.scale("x"), picture.scale("y")];
     const click = (event) => {
       const [left, top] = d3.pointer(event, picture);
       const across = (item) => Math.max(0, xs.apply(item.from) - left, left - xs.apply(item.to));
-      const nearest = d3.least(items, (item) => Math.hypot(across(item), height ? (ys.apply(height(item)) - top) / 2 : 0));
+      const nearest = d3.least(items, (item) =>
+        Math.hypot(across(item), height ? (ys.apply(height(item)) - top) / 2 : 0),
+      );
       if (nearest && across(nearest) < 20) choose(nearest);
     };
     // A finger must still be able to scroll the page.
-    const brush = d3.brushX().touchable(false).extent([[xs.range[0], ys.range[1]], [xs.range[1], ys.range[0]]]);
+    const brush = d3
+      .brushX()
+      .touchable(false)
+      .extent([
+        [xs.range[0], ys.range[1]],
+        [xs.range[1], ys.range[0]],
+      ]);
     brush.on("end", ({ selection, sourceEvent }) => {
       if (selection && selection[1] - selection[0] > 4) this.show(selection.map(xs.invert));
       else click(sourceEvent);
@@ -105,7 +125,9 @@ class Genome {
 
   /** How to use the chart, and what it leaves out. */
   hint(item) {
-    const omitted = data.axis.omitted ? ` ${counted(data.axis.omitted, "short contig")} without a ${item} are not shown.` : "";
+    const omitted = data.axis.omitted
+      ? ` ${counted(data.axis.omitted, "short contig")} without a ${item} are not shown.`
+      : "";
     return note(`Drag to zoom; click a ${item} to inspect it.${omitted}`);
   }
 }

@@ -17,13 +17,21 @@ const pair = (...cards) => el("div", { className: "pair" }, ...cards);
 
 /** A menu of texts. Its `selectedIndex` tells which is chosen. */
 function menu(label, texts, onchange) {
-  return el("select", { ariaLabel: label, onchange }, texts.map((text) => el("option", {}, text)));
+  return el(
+    "select",
+    { ariaLabel: label, onchange },
+    texts.map((text) => el("option", {}, text)),
+  );
 }
 
 /** Terms and their values. Those without a value are left out. */
 function facts(entries) {
   const known = Object.entries(entries).filter(([, value]) => value);
-  return el("dl", { className: "facts" }, known.flatMap(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]));
+  return el(
+    "dl",
+    { className: "facts" },
+    known.flatMap(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]),
+  );
 }
 
 const grouped = d3.format(",");
@@ -42,7 +50,9 @@ function bases(bp) {
 function verdictCard({ grade, checks }) {
   const signs = { good: "✓", caution: "!", poor: "✕", unknown: "–" };
   const badge = (grade) => el("span", { className: `badge ${grade}`, role: "img", ariaLabel: grade }, signs[grade]);
-  const worst = checks.filter((check) => check.grade === grade).map((check) => check.name.replace(/^.[a-z]/, (s) => s.toLowerCase()));
+  const worst = checks
+    .filter((check) => check.grade === grade)
+    .map((check) => check.name.replace(/^.[a-z]/, (s) => s.toLowerCase()));
   const list = new Intl.ListFormat("en-GB").format(worst);
   const headline = {
     good: "Quality is good",
@@ -60,6 +70,10 @@ function showPage(title, summary, settings, ...cards) {
   document.body.append(
     el("header", {}, el("h1", {}, title), el("p", {}, summary)),
     el("main", {}, verdictCard(data.verdict), ...cards),
-    el("footer", {}, `cnveyor ${document.body.dataset.version}, ${settings}. Positions are 1-based and inclusive. ${credit}`),
+    el(
+      "footer",
+      {},
+      `cnveyor ${document.body.dataset.version}, ${settings}. Positions are 1-based and inclusive. ${credit}`,
+    ),
   );
 }

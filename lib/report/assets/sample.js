@@ -12,7 +12,9 @@ function thinned(most) {
   const size = Math.max(1, Math.round((to - from) / step / most));
   const points = genome.inView(genome.pieces).flatMap((piece) => {
     const series = data.overview[genome.pieces.indexOf(piece)];
-    const groups = d3.range(0, series.centicopies.length, size).map((first) => series.centicopies.slice(first, first + size));
+    const groups = d3
+      .range(0, series.centicopies.length, size)
+      .map((first) => series.centicopies.slice(first, first + size));
     // A group that is mostly masked would stand out by its noise alone.
     const centicopies = groups.map((group) => (4 * d3.count(group) >= group.length ? d3.mean(group) : null));
     return pointsOf({ ...series, step: step * size, centicopies }, piece.shift);
@@ -44,11 +46,23 @@ const overview = chart((width) => {
     expectedMark(expected.filter(([start, end]) => end > genome.view[0] && start < genome.view[1])),
     [false, true].map((pass) => [mark(false, pass), mark(true, pass)]),
     points.length > width ? depthMarks(points, top, 1.1, 0.4) : depthMarks(points, top, 1.6, 0.65),
-    Plot.dot(above, { x: (call) => (call.from + call.to) / 2, y: () => top, symbol: "triangle", r: 2.5, fill: COLOURS.gain }),
+    Plot.dot(above, {
+      x: (call) => (call.from + call.to) / 2,
+      y: () => top,
+      symbol: "triangle",
+      r: 2.5,
+      fill: COLOURS.gain,
+      className: "above",
+    }),
   ];
   const filtered = !shown.every(passes) && faded(COLOURS.loss, 0.4);
   overviewKey.replaceChildren(
-    key({ [`Corrected depth in ${bases(binBp)} bins`]: COLOURS.depth, Loss: COLOURS.loss, [above.length ? "Gain (▲ is above the scale)" : "Gain"]: COLOURS.gain, "Filtered (pale)": filtered }),
+    key({
+      [`Corrected depth in ${bases(binBp)} bins`]: COLOURS.depth,
+      Loss: COLOURS.loss,
+      [above.length ? "Gain (▲ is above the scale)" : "Gain"]: COLOURS.gain,
+      "Filtered (pale)": filtered,
+    }),
   );
   const choose = (call) => table.choose(call, true);
   return genome.plot(width, { y: copiesScale(top), marks, items: shown, choose, height: (call) => call.copies });
@@ -65,10 +79,26 @@ const table = new Table({
     lengthColumn,
     { title: "Type", value: kindOf, style: (call) => kindOf(call).toLowerCase(), ascending: true },
     { title: "Copies", value: (call) => Number(copiesOf(call)), text: copiesOf, kind: "number" },
-    { title: "Probability", value: (call) => call.probability, text: (call) => chance(call.probability), kind: "number wide" },
-    data.has_junctions && { title: "Junction reads", value: (call) => d3.sum(call.reads), kind: "number wide" },
+    {
+      title: "Prob.",
+      value: (call) => call.probability,
+      text: (call) => chance(call.probability),
+      kind: "number wide",
+    },
+    data.has_junctions && {
+      title: "Junction",
+      value: (call) => d3.sum(call.reads),
+      text: (call) => counted(d3.sum(call.reads), "read"),
+      kind: "number wide",
+    },
     genesColumn,
-    passing.length < calls.length && { title: "Filter", value: (call) => FILTERS[call.filter][0], kind: "wide", ascending: true },
+    {
+      title: "Filter",
+      value: (call) => FILTERS[call.filter][0],
+      kind: "wide",
+      ascending: true,
+      isIdle: (shown) => shown.every(passes),
+    },
   ],
   filters: {
     Type: { "Any type": () => true, Losses: (call) => !isGain(call), Gains: isGain },
@@ -79,14 +109,20 @@ const table = new Table({
     genome.chosen = call;
     overview.redraw();
     if (call) showDetail(detail, table, { ...callDetail(call, calls), isAsked });
-    else detail.replaceChildren(note(calls.length ? "No call matches the filters." : "No change in copy number was found."));
+    else
+      detail.replaceChildren(
+        note(calls.length ? "No call matches the filters." : "No change in copy number was found."),
+      );
   },
   onfilter: () => overview.redraw(),
 });
 
 function gcCard() {
   if (!data.gc.length) return null;
-  const top = Math.max(1.5, d3.max(data.gc, (point) => Math.max(point.before, point.after)));
+  const top = Math.max(
+    1.5,
+    d3.max(data.gc, (point) => Math.max(point.before, point.after)),
+  );
   const tallest = d3.max(data.gc, (point) => point.share);
   const curve = (y, style) => Plot.line(data.gc, { x: "gc_percent", y, strokeWidth: 2, ...style });
   const picture = chart((width) =>
@@ -95,37 +131,68 @@ function gcCard() {
       x: { label: "GC content (%)", labelAnchor: "center", labelArrow: false },
       y: { domain: [0, top], nice: true, grid: true, label: "Depth, relative to the mean", labelArrow: false },
       marks: [
-        Plot.areaY(data.gc, { x: "gc_percent", y: (point) => (0.3 * top * point.share) / tallest, fill: COLOURS.masked, curve: "step" }),
+        Plot.areaY(data.gc, {
+          x: "gc_percent",
+          y: (point) => (0.3 * top * point.share) / tallest,
+          fill: COLOURS.masked,
+          curve: "step",
+        }),
         curve("before", { stroke: COLOURS.other, strokeDasharray: "5,3" }),
         curve("after", { stroke: COLOURS.ink }),
       ],
     }),
   );
-  return card("gc", "GC bias", picture, key({ "Before correction (dashed)": COLOURS.other, "After correction": COLOURS.ink, "Where the reads are": COLOURS.masked }));
+  return card(
+    "gc",
+    "GC bias",
+    picture,
+    key({
+      "Before correction (dashed)": COLOURS.other,
+      "After correction": COLOURS.ink,
+      "Where the reads are": COLOURS.masked,
+    }),
+  );
 }
 
 function noiseCard() {
   const points = data.noise.filter((point) => point.measured > 0);
   if (points.length < 2) return null;
-  const curve = (field, style) => Plot.line(points, { x: "length_bp", y: (point) => 100 * point[field], strokeWidth: 2, ...style });
+  const ticks = points.map((point) => point.length_bp).filter((_, index) => index % Math.ceil(points.length / 5) === 0);
+  const curve = (field, style) =>
+    Plot.line(points, { x: "length_bp", y: (point) => 100 * point[field], strokeWidth: 2, ...style });
   const picture = chart((width) =>
     plot(width, {
       height: 220,
-      x: { type: "log", tickFormat: bases, ticks: points.map((point) => point.length_bp).filter((_, index) => index % 2 === 0), label: "Length of a bin", labelAnchor: "center", labelArrow: false },
+      x: { type: "log" },
       y: { zero: true, nice: true, grid: true, label: "Standard deviation of depth (%)", labelArrow: false },
-      marks: [curve("poisson", { stroke: COLOURS.other, strokeDasharray: "5,3" }), curve("measured", { stroke: COLOURS.ink, marker: "dot" })],
+      marginRight: 26,
+      marks: [
+        curve("measured", { stroke: COLOURS.ink, marker: "dot" }),
+        curve("poisson", { stroke: COLOURS.other, strokeDasharray: "5,3" }),
+        Plot.axisX(ticks, { text: bases, label: "Length of a bin", labelAnchor: "center", labelArrow: false }),
+      ],
     }),
   );
-  return card("noise", "Noise by length", picture, key({ "Measured, before waves are corrected": COLOURS.ink, "From counting alone (dashed)": COLOURS.other }));
+  return card(
+    "noise",
+    "Noise by length",
+    picture,
+    key({ "Measured, before waves are corrected": COLOURS.ink, "From counting alone (dashed)": COLOURS.other }),
+  );
 }
 
 function summary() {
   const tally = (gain, ...nouns) => {
     const some = passing.filter((call) => isGain(call) === gain);
-    return counted(some.length, ...nouns) + (some.length ? ` (${bases(d3.sum(some, (call) => call.end - call.start))})` : "");
+    return (
+      counted(some.length, ...nouns) + (some.length ? ` (${bases(d3.sum(some, (call) => call.end - call.start))})` : "")
+    );
   };
   const filtered = calls.length - passing.length;
-  return `${tally(false, "loss", "losses")} and ${tally(true, "gain")} pass` + (filtered ? `; ${counted(filtered, "more call is", "more calls are")} filtered.` : ".");
+  return (
+    `${tally(false, "loss", "losses")} and ${tally(true, "gain")} pass` +
+    (filtered ? `; ${counted(filtered, "more call is", "more calls are")} filtered.` : ".")
+  );
 }
 
 showPage(
@@ -133,7 +200,13 @@ showPage(
   summary(),
   `${data.model} model, windows of ${bases(data.window_bp)}` + (data.panel ? `, a panel of ${data.panel}` : ""),
   genome.length > 0 &&
-    card("genome", null, bar(el("h2", {}, "Copy number along the genome"), genome.controls), overview, bar(overviewKey, genome.hint("call"))),
+    card(
+      "genome",
+      null,
+      bar(el("h2", {}, "Copy number along the genome"), genome.controls),
+      overview,
+      bar(overviewKey, genome.hint("call")),
+    ),
   pair(card("calls", "Calls", table.parts), detail),
   pair(gcCard(), noiseCard()),
 );

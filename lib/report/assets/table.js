@@ -16,15 +16,29 @@ function placeTest(query) {
 
 const placeSearch = { hint: data.genes ? "Contig, region or gene" : "Contig or region", test: placeTest };
 const placeColumn = { title: "Position", value: (row) => row.from, text: place, ascending: true };
-const lengthColumn = { title: "Length", value: (row) => row.end - row.start, text: (row) => bases(row.end - row.start), kind: "number" };
+const lengthColumn = {
+  title: "Length",
+  value: (row) => row.end - row.start,
+  text: (row) => bases(row.end - row.start),
+  kind: "number",
+};
 
 class Table {
   /**
-   * A column has a `title` and a `value` to sort by, and may have `text`, a `kind` and a `style` (both CSS classes), and
-   * `ascending`. Each of `filters` is a label and its choices, each a text and a test.
+   * A column has a `title` and a `value` to sort by, and may have `text`, a `kind` and a `style` (both CSS classes),
+   * `ascending`, and `isIdle`, which hides it. Each of `filters` is a label and its choices, each a text and a test.
    */
   constructor({ rows, noun, columns, search, filters = {}, pageRows = 14, onchoose, onfilter }) {
-    Object.assign(this, { rows, noun, search, pageRows, onchoose, onfilter, columns: columns.filter(Boolean), page: 0 });
+    Object.assign(this, {
+      rows,
+      noun,
+      search,
+      pageRows,
+      onchoose,
+      onfilter,
+      columns: columns.filter(Boolean),
+      page: 0,
+    });
     this.order = { column: this.columns[0], sign: 1 };
     const refilter = () => this.refilter();
     this.box = el("input", { type: "search", placeholder: search.hint, ariaLabel: search.hint, oninput: refilter });
@@ -32,13 +46,21 @@ class Table {
       menu: menu(label, Object.keys(choices), refilter),
       tests: Object.values(choices),
     }));
-    const heading = (column) => el("th", { className: column.kind ?? "" }, button(column.title, () => this.sortBy(column), "Sort"));
+    const heading = (column) =>
+      el(
+        "th",
+        { className: column.kind ?? "" },
+        button(column.title, () => this.sortBy(column), "Sort"),
+      );
     this.headings = this.columns.map(heading);
     this.body = el("tbody", { onkeydown: (event) => this.press(event) });
     this.status = el("p", { className: "note", role: "status" });
     this.turners = [button("‹", () => this.turn(-1), "Previous page"), button("›", () => this.turn(1), "Next page")];
     this.parts = [
-      bar(this.box, this.filters.map((filter) => filter.menu)),
+      bar(
+        this.box,
+        this.filters.map((filter) => filter.menu),
+      ),
       el("div", { className: "scroll" }, el("table", {}, el("thead", {}, el("tr", {}, this.headings)), this.body)),
       bar(this.status, this.turners),
     ];
@@ -47,10 +69,14 @@ class Table {
 
   /** Works out which rows are shown, and in what order. */
   select() {
-    const tests = [this.search.test(this.box.value.trim().toLowerCase()), ...this.filters.map((f) => f.tests[f.menu.selectedIndex])];
+    const tests = [
+      this.search.test(this.box.value.trim().toLowerCase()),
+      ...this.filters.map((f) => f.tests[f.menu.selectedIndex]),
+    ];
     const { column, sign } = this.order;
     const kept = this.rows.filter((row) => tests.every((test) => test(row)));
     this.shown = kept.sort((a, b) => sign * d3.ascending(column.value(a), column.value(b)));
+    this.columns.forEach((column, index) => (this.headings[index].hidden = column.isIdle?.(this.shown)));
     this.page = 0;
     this.draw();
   }
@@ -98,16 +124,26 @@ class Table {
     const cell = ({ value, text = value, kind = "", style }) =>
       el("td", { className: `${kind} ${style?.(row) ?? ""}`, title: String(text(row)) }, String(text(row)));
     const choice = { tabIndex: 0, ariaCurrent: String(row === this.chosen), onclick: () => this.choose(row, true) };
-    return el("tr", this.onchoose ? choice : {}, this.columns.map(cell));
+    return el(
+      "tr",
+      this.onchoose ? choice : {},
+      this.columns.filter((_, index) => !this.headings[index].hidden).map(cell),
+    );
   }
 
   draw() {
-    const [first, count, hadFocus] = [this.page * this.pageRows, this.shown.length, this.body.contains(document.activeElement)];
+    const [first, count, hadFocus] = [
+      this.page * this.pageRows,
+      this.shown.length,
+      this.body.contains(document.activeElement),
+    ];
     const last = Math.min(count, first + this.pageRows);
     this.body.replaceChildren(...this.shown.slice(first, last).map((row) => this.line(row)));
     if (hadFocus) this.body.querySelector("[aria-current=true]")?.focus({ preventScroll: true });
     const direction = this.order.sign > 0 ? "ascending" : "descending";
-    this.columns.forEach((column, index) => (this.headings[index].ariaSort = column === this.order.column ? direction : null));
+    this.columns.forEach(
+      (column, index) => (this.headings[index].ariaSort = column === this.order.column ? direction : null),
+    );
     const hidden = count < this.rows.length ? `; the filters hide ${grouped(this.rows.length - count)}` : "";
     const range = count ? `${grouped(first + 1)}–${grouped(last)} of ${counted(count, this.noun)}` : `No ${this.noun}s`;
     this.status.textContent = range + hidden;
@@ -119,7 +155,10 @@ class Table {
 function showDetail(detail, table, { title, parts, isAsked }) {
   const step = (text, by, tip) => {
     const disabled = !table.shown[table.shown.indexOf(table.chosen) + by];
-    return Object.assign(button(text, () => table.step(by), `${tip} ${table.noun}`), { disabled });
+    return Object.assign(
+      button(text, () => table.step(by), `${tip} ${table.noun}`),
+      { disabled },
+    );
   };
   const focused = detail.contains(document.activeElement) && document.activeElement.title;
   const buttons = [step("‹", -1, "Previous"), step("›", 1, "Next")];

@@ -23,16 +23,27 @@ function memberOf([sample, copies, ploidy, cluster, level, error]) {
 function levelPlot(zone, width) {
   const points = [];
   const gap = Math.max(1, zone.members.length / 25);
-  const clusters = d3.groups(d3.sort(zone.members, (m) => m.cluster, (m) => m.level), (member) => member.cluster).map(([, members], index) => {
-    const first = points.length + gap * index;
-    points.push(...members.map((member, rank) => ({ ...member, x: first + rank })));
-    return { from: first - 0.5, to: first + members.length - 0.5, index };
-  });
+  const clusters = d3
+    .groups(
+      d3.sort(
+        zone.members,
+        (m) => m.cluster,
+        (m) => m.level,
+      ),
+      (member) => member.cluster,
+    )
+    .map(([, members], index) => {
+      const first = points.length + gap * index;
+      points.push(...members.map((member, rank) => ({ ...member, x: first + rank })));
+      return { from: first - 0.5, to: first + members.length - 0.5, index };
+    });
   const end = clusters.at(-1).to;
   const isNamed = width / points.length > 17;
   const colour = (point) => changeColour(point.change);
-  const title = (p) => `${sampleName(p)}\nLevel ${p.level.toFixed(2)} ± ${p.error.toFixed(2)}\n${counted(p.copies, "copy", "copies")}, where ${p.ploidy} expected`;
-  const clusterName = (cluster) => ((width * (cluster.to - cluster.from)) / (end + 1) > 62 ? `Cluster ${cluster.index + 1}` : `C${cluster.index + 1}`);
+  const title = (p) =>
+    `${sampleName(p)}\nLevel ${p.level.toFixed(2)} ± ${p.error.toFixed(2)}\n${counted(p.copies, "copy", "copies")}, where ${p.ploidy} expected`;
+  const clusterName = (cluster) =>
+    (width * (cluster.to - cluster.from)) / (end + 1) > 62 ? `Cluster ${cluster.index + 1}` : `C${cluster.index + 1}`;
   const short = (name) => (name.length > 11 ? `…${name.slice(-10)}` : name);
   return plot(width, {
     height: isNamed ? 225 : 180,
@@ -42,11 +53,29 @@ function levelPlot(zone, width) {
     y: { ...LOG2_AXIS, label: "Each sample's level (log2 ratio ± 2 standard errors)" },
     marks: [
       Plot.rect(clusters, { x1: "from", x2: "to", fill: "#f3f5f7" }),
-      Plot.text(clusters, { x: (cluster) => (cluster.from + cluster.to) / 2, text: clusterName, frameAnchor: "top", dy: -14, fill: COLOURS.depth }),
+      Plot.text(clusters, {
+        x: (cluster) => (cluster.from + cluster.to) / 2,
+        text: clusterName,
+        frameAnchor: "top",
+        dy: -14,
+        fill: COLOURS.depth,
+      }),
       Plot.ruleY([0], { strokeDasharray: "4,3" }),
-      Plot.ruleX(points, { x: "x", y1: (p) => p.level - 2 * p.error, y2: (p) => p.level + 2 * p.error, stroke: colour, strokeOpacity: 0.6 }),
+      Plot.ruleX(points, {
+        x: "x",
+        y1: (p) => p.level - 2 * p.error,
+        y2: (p) => p.level + 2 * p.error,
+        stroke: colour,
+        strokeOpacity: 0.6,
+      }),
       Plot.dot(points, { x: "x", y: "level", fill: colour, r: isNamed ? 4 : 2.5, title, tip: true }),
-      Plot.axisX(isNamed ? points : [], { x: "x", tickSize: 0, label: null, text: (point) => short(sampleName(point)), tickRotate: -45 }),
+      Plot.axisX(isNamed ? points : [], {
+        x: "x",
+        tickSize: 0,
+        label: null,
+        text: (point) => short(sampleName(point)),
+        tickRotate: -45,
+      }),
     ],
   });
 }
@@ -58,14 +87,25 @@ function profilePlot(zone, view, width) {
     return Plot.line(points, { stroke: changeColour(change), marker: points.length < 70 ? "dot" : null });
   };
   const marks = [Plot.rect([zone], { x1: "start", x2: "end", fill: faded(COLOURS.chosen, 0.2) }), groups.map(line)];
-  return plot(width, { height: 140, marginBottom: 6, x: along(view), y: { ...LOG2_AXIS, ticks: 4, label: "Mean of each group's probes (log2 ratio)" }, marks });
+  return plot(width, {
+    height: 140,
+    marginBottom: 6,
+    x: along(view),
+    y: { ...LOG2_AXIS, ticks: 4, label: "Mean of each group's probes (log2 ratio)" },
+    marks,
+  });
 }
 
 /** The title and parts of a zone's card. */
 function zoneDetail(zone) {
   const view = { contig: zone.contig, start: zone.near.start, end: Math.max(zone.near.end, zone.near.start + 1) };
   const picture = chart((width) =>
-    stack(width, [levelPlot(zone, width), profilePlot(zone, view, width), geneLanes(view, zone, width), foot(view, width)]),
+    stack(width, [
+      levelPlot(zone, width),
+      profilePlot(zone, view, width),
+      geneLanes(view, zone, width),
+      foot(view, width),
+    ]),
   );
   const carriers = (sign, count) => {
     const some = zone.members.filter((member) => Math.sign(member.change) === sign);
@@ -74,12 +114,16 @@ function zoneDetail(zone) {
     if (count > 8) return el("details", {}, el("summary", {}, share), names);
     return count > 0 && `${share}: ${names}`;
   };
-  const legend = { ...changeKey(d3.sort(new Set(zone.members.map((member) => member.change)))), "The zone": faded(COLOURS.chosen, 0.35) };
+  const legend = {
+    ...changeKey(d3.sort(new Set(zone.members.map((member) => member.change)))),
+    "The zone": faded(COLOURS.chosen, 0.35),
+  };
   const hidden = zone.called - zone.members.length;
   const parts = [
     picture,
     keyAndSave(legend, picture, zone.id),
-    hidden > 0 && note(`Every carrier is drawn. To keep this file small, ${counted(hidden, "sample")} without a change are not.`),
+    hidden > 0 &&
+      note(`Every carrier is drawn. To keep this file small, ${counted(hidden, "sample")} without a change are not.`),
     facts({
       "Losses (copies)": carriers(-1, zone.losses),
       "Gains (copies)": carriers(1, zone.gains),

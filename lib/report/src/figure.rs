@@ -20,7 +20,6 @@ pub const MASKED: &str = "#e3e3e3";
 /// The figure is 180 mm wide, as two columns of a journal are. At this scale its text is 7 points high.
 const WIDTH: f64 = 800.0;
 const WIDTH_MM: f64 = 180.0;
-const LEFT: f64 = 60.0;
 const RIGHT: f64 = WIDTH - 30.0;
 /// The width of an average letter.
 const LETTER: f64 = 6.5;
@@ -57,14 +56,17 @@ impl Panel {
 
 pub struct Figure {
     view: Span,
+    left: f64,
     marks: Group,
     height: f64,
 }
 
 impl Figure {
-    pub fn new(view: Span, title: &str) -> Self {
-        let mut figure = Self { view, marks: Group::new(), height: 20.0 };
-        figure.marks.append(Self::text(LEFT, 16.0, title, "start").set("font-weight", "bold").set("font-size", 13));
+    /// The margin has room for row names of `name_letters`.
+    pub fn new(view: Span, title: &str, name_letters: usize) -> Self {
+        let left = (12.0 + LETTER * name_letters as f64).clamp(60.0, WIDTH / 3.0);
+        let mut figure = Self { view, left, marks: Group::new(), height: 20.0 };
+        figure.marks.append(Self::text(left, 16.0, title, "start").set("font-weight", "bold").set("font-size", 13));
         figure
     }
 
@@ -78,16 +80,15 @@ impl Figure {
         self.marks.append(Self::text(x, y, words, anchor));
     }
 
-    /// Names a row in the margin, or within the row if the name is too long for that.
+    /// Names a row, in the margin.
     pub fn row_name(&mut self, y: f64, name: &str) {
-        let fits = LETTER * name.len() as f64 <= LEFT - 8.0;
-        if fits { self.label(LEFT - 4.0, y, name, "end") } else { self.label(LEFT + 3.0, y, name, "start") }
+        self.label(self.left - 4.0, y, name, "end");
     }
 
     /// A position outside the region is drawn at its edge.
     pub fn x(&self, position: u32) -> f64 {
         let offset = position.clamp(self.view.start, self.view.end) - self.view.start;
-        LEFT + (RIGHT - LEFT) * f64::from(offset) / f64::from(self.view.length_bp())
+        self.left + (RIGHT - self.left) * f64::from(offset) / f64::from(self.view.length_bp())
     }
 
     pub fn line(&mut self, [x1, y1, x2, y2]: [f64; 4], colour: &str, width: f64) {
@@ -122,14 +123,14 @@ impl Figure {
     pub fn panel(&mut self, title: &str, most: u32, height: f64) -> Panel {
         let top = self.lane(height + 14.0) + 14.0;
         let panel = Panel { top, bottom: self.height, most: most.into() };
-        self.line([LEFT, top, LEFT, panel.bottom], INK, 1.0);
+        self.line([self.left, top, self.left, panel.bottom], INK, 1.0);
         for tick in (0..=most).step_by(tick_step(most, (height / 25.0) as u64)) {
             let y = panel.y(tick.into());
-            self.line([LEFT, y, RIGHT, y], MASKED, 0.6);
-            self.line([LEFT - 4.0, y, LEFT, y], INK, 1.0);
-            self.label(LEFT - 7.0, y + 4.0, &tick.to_string(), "end");
+            self.line([self.left, y, RIGHT, y], MASKED, 0.6);
+            self.line([self.left - 4.0, y, self.left, y], INK, 1.0);
+            self.label(self.left - 7.0, y + 4.0, &tick.to_string(), "end");
         }
-        let turn = format!("translate(20 {}) rotate(-90)", top + height / 2.0);
+        let turn = format!("translate({} {}) rotate(-90)", self.left - 40.0, top + height / 2.0);
         self.marks.append(Self::text(0.0, 0.0, title, "middle").set("transform", turn));
         panel
     }
@@ -162,7 +163,7 @@ impl Figure {
         let (y, step) = (self.lane(46.0) + 8.0, tick_step(self.view.length_bp(), 8));
         let (unit_bp, unit) =
             [(1_000_000, "Mb"), (1000, "kb")].into_iter().find(|unit| 10 * step >= unit.0).unwrap_or((1, "bp"));
-        self.line([LEFT, y, RIGHT, y], INK, 1.0);
+        self.line([self.left, y, RIGHT, y], INK, 1.0);
         for tick in ((self.view.start as usize).next_multiple_of(step)..=self.view.end as usize).step_by(step) {
             let (x, whole) = (self.x(tick as u32), grouped(tick / unit_bp));
             let label = if step < unit_bp { format!("{whole}.{}", tick % unit_bp * 10 / unit_bp) } else { whole };
@@ -170,13 +171,18 @@ impl Figure {
             self.label(x, y + 16.0, &label, "middle");
         }
         let kind = if contig.parse::<u32>().is_ok() { "contig " } else { "" };
-        self.label(f64::midpoint(LEFT, RIGHT), y + 32.0, &format!("Position on {kind}{contig} ({unit})"), "middle");
+        self.label(
+            f64::midpoint(self.left, RIGHT),
+            y + 32.0,
+            &format!("Position on {kind}{contig} ({unit})"),
+            "middle",
+        );
     }
 
     /// Ends the figure with its axis and its key, whose entries are a meaning, a colour and an opacity.
     pub fn write(mut self, sink: &mut impl Write, contig: &str, key: &[(&str, &str, f64)]) -> Result<()> {
         self.position_axis(contig);
-        let (mut x, y) = (LEFT, self.lane(22.0) + 4.0);
+        let (mut x, y) = (self.left, self.lane(22.0) + 4.0);
         for &(meaning, colour, opacity) in key {
             self.rectangle([x, y, x + 10.0, y + 10.0], colour, opacity);
             self.label(x + 14.0, y + 9.0, meaning, "start");

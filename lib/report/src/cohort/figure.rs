@@ -24,8 +24,10 @@ pub fn write_figure(sink: &mut impl Write, cohort: &Cohort, zones: &[Zone], gene
     let carriers: Vec<_> = (0..cohort.samples.len()).filter(carries).collect();
     let (contig, [count, all]) =
         (&cohort.contigs[view.contig].name, [carriers.len(), cohort.samples.len()].map(grouped));
-    let mut figure =
-        Figure::new(view, &format!("{}: carriers are {count} of {all} samples", region_name(contig, &view)));
+    let is_named = carriers.len() <= MOST_NAMED;
+    let letters = carriers.iter().map(|&sample| cohort.samples[sample].len()).max().filter(|_| is_named);
+    let title = format!("{}, with a change in {count} of {all} samples", region_name(contig, &view));
+    let mut figure = Figure::new(view, &title, letters.unwrap_or(0));
     let bases = |zone: &Zone| (zone.segment.span.start, zone.segment.span.end);
 
     let frequency = figure.panel("Samples (%)", 100, 125.0);
@@ -39,7 +41,7 @@ pub fn write_figure(sink: &mut impl Write, cohort: &Cohort, zones: &[Zone], gene
     let height = ROW_HEIGHT * (MOST_NAMED as f64 / carriers.len() as f64).min(1.0);
     for &sample in &carriers {
         let top = figure.lane(height);
-        let (row, is_named) = ((top, top + 0.9 * height), carriers.len() <= MOST_NAMED);
+        let row = (top, top + 0.9 * height);
         figure.bar((view.start, view.end), row, MASKED, 0.4);
         for (zone, genotype) in zones.iter().map(|zone| (zone, zone.genotypes[sample])).filter(|z| z.1.is_carrier()) {
             let is_one = genotype.copies.is_some_and(|copies| copies.abs_diff(genotype.ploidy) == 1);

@@ -15,7 +15,7 @@ use super::depth::{Bins, centicopies, control_centicopies, expected, length_for_
 const MOST_JUNCTIONS: usize = 6;
 /// The noise at which one copy in two is still plain in a single point.
 const POINT_SD: f64 = 0.14;
-const FEWEST_BINS_IN_CALL: u32 = 6;
+const FEWEST_BINS_IN_CALL: u32 = 5;
 const FEWEST_FLANK_BINS: u32 = 12;
 
 #[derive(Serialize)]
@@ -50,7 +50,9 @@ pub fn bins_around(plan: &Plan, call: &Call, most: u32) -> Bins {
     let rows = layout.nearest(&span);
     let anchor = if rows.is_empty() { span.start } else { layout.window(rows.start).start };
     let start = anchor - flank_bp.min(anchor / step * step);
-    let end = span.end.saturating_add(flank_bp).min(layout.contigs[span.contig].length).max(span.end);
+    let inside_bp = span.end.saturating_sub(anchor).next_multiple_of(step);
+    let end =
+        anchor.saturating_add(inside_bp).saturating_add(flank_bp).min(layout.contigs[span.contig].length).max(span.end);
     Bins { span: Span { start: start.min(span.start), end, ..span }, step }
 }
 

@@ -29,7 +29,8 @@ pub fn centicopies(Prior { plan, tracks, .. }: &Prior, rows: &Range<usize>) -> O
 
 /// The same for the control alone, against its own expected depth.
 pub fn control_centicopies(Prior { plan, tracks, .. }: &Prior, rows: &Range<usize>) -> Option<u32> {
-    let sum = |values: &[f32]| -> f32 { rows.clone().filter(|&row| tracks.is_usable(row)).map(|row| values[row]).sum() };
+    let sum =
+        |values: &[f32]| -> f32 { rows.clone().filter(|&row| tracks.is_usable(row)).map(|row| values[row]).sum() };
     let (observed, expected) = (sum(&tracks.control_observed), sum(&tracks.control_expected));
     let ploidy = f32::from(plan.domain_of(rows)?.ploidy);
     (expected > 0.0).then(|| (100.0 * ploidy * observed / expected).round() as u32)

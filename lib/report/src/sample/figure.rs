@@ -24,7 +24,7 @@ pub fn write_figure(sink: &mut impl Write, prior: &Prior, calls: &Calls, genes: 
     let near = Closeup::new(prior, &calls.track, bins_over(plan, view, BINS), BINS);
     let passing: Vec<_> = calls.calls.iter().filter(|call| call.passes() && call.span.overlap_bp(&view) > 0).collect();
     let against = plan.control.as_ref().map_or(String::new(), |control| format!(" against {control}"));
-    let mut figure = Figure::new(view, &format!("{}{against}, {region}", plan.sample));
+    let mut figure = Figure::new(view, &format!("{}{against}, {region}", plan.sample), 0);
 
     let mut levels: Vec<_> = near.centicopies.iter().flatten().map(|&value| value as f32 / 100.0).collect();
     let highest = passing.iter().map(|call| call.copies as f32).chain(quantile(&mut levels, 0.99)).fold(3.0, f32::max);

@@ -24,7 +24,10 @@ fn coverage(plan: &Plan) -> Check {
     Check {
         name: "Coverage",
         grade,
-        value: quality.coverage.map_or_else(|| format!("{per_kb:.*} reads per kb", usize::from(per_kb < 10.0)), |depth| format!("{depth:.1}×")),
+        value: quality.coverage.map_or_else(
+            || format!("{per_kb:.*} reads per kb", usize::from(per_kb < 10.0)),
+            |depth| format!("{depth:.1}×"),
+        ),
         meaning: format!("{start} one-copy changes of about {} or more.", bases(resolution_bp)),
     }
 }
@@ -42,7 +45,8 @@ fn noise(plan: &Plan) -> Check {
         }
         _ => "Depth has waves. They are corrected, but check long, shallow calls.".into(),
     };
-    let value = if scatter > swell { format!("Dispersion {dispersion:.1}") } else { format!("{} waves", percent(waves)) };
+    let value =
+        if scatter > swell { format!("Dispersion {dispersion:.1}") } else { format!("{} waves", percent(waves)) };
     Check { name: "Noise", grade: swell.max(scatter), value, meaning }
 }
 
@@ -130,10 +134,10 @@ fn convergence(Convergence { sections, unconverged, .. }: &Convergence) -> Check
     let (grade, meaning) = if stopped == 0 {
         (Grade::Good, "The sampler settled in every section.".into())
     } else {
-        let meaning = format!("{} stopped at --max-iterations. Calls there are marked.", grouped(stopped));
+        let meaning = format!("In {} of the sections the sampler stopped at --max-iterations.", grouped(stopped));
         (Grade::of(stopped as f64 / *sections as f64, 0.01, 0.1), meaning)
     };
-    let value = format!("{} of {} sections", grouped(sections.saturating_sub(stopped)), grouped(*sections));
+    let value = format!("{} of {}", grouped(sections.saturating_sub(stopped)), grouped(*sections));
     Check { name: "Convergence", grade, value, meaning }
 }
 
