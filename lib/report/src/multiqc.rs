@@ -38,8 +38,8 @@ pub fn write<'a, const N: usize>(
         let cell = |(column, value): (&Column, Option<f64>)| {
             Some((column.key.to_owned(), json!((value.filter(|value| value.is_finite())? * 1e4).round() / 1e4)))
         };
-        // MultiQC puts a sample's name into its page as it is.
-        let name = sample.replace(|c: char| c.is_control() || "\"'<>&".contains(c), "_");
+        // MultiQC puts a sample's name into its page as HTML.
+        let name = sample.replace(|c: char| c.is_control() || "<>".contains(c), "_");
         (name, Value::Object(columns.iter().zip(values).filter_map(cell).collect()))
     };
     let content = json!({
