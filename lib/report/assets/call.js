@@ -13,6 +13,7 @@ const FILTERS = {
   LowProbability: ["Low probability", "its probability is below --min-probability."],
   PossibleGap: ["Possible gap", "it has no read at all, and nothing rules out a gap in the assembly."],
   WeakRatio: ["Weak ratio", "its depth is nearer to the background than to the next copy number."],
+  SingleWindow: ["Single window", "it is one window with no junction, and real data has many such spikes."],
 };
 const COPIES_LABEL = data.control == null ? "Copy number" : "Copy number, relative to the control";
 

@@ -30,7 +30,7 @@ class Genome {
   /** Gives each of `spans` its place along the whole, as `from` and `to`. */
   locate(spans) {
     for (const span of spans) {
-      const { shift } = this.byContig.get(span.contig).find((piece) => piece.end > span.start);
+      const { shift } = this.byContig.get(span.contig).findLast((piece) => piece.start <= span.start);
       Object.assign(span, { from: span.start + shift, to: span.end + shift });
     }
   }

@@ -9,7 +9,7 @@ const CHANGES = new Map([
   [2, ["#a33f00", "Two or more gained"]],
 ]);
 const changeColour = (change) => CHANGES.get(change)[0];
-const changeKey = (changes) => Object.fromEntries(changes.map((change) => CHANGES.get(change).toReversed()));
+const changeKey = (changes) => Object.fromEntries(changes.map((change) => [CHANGES.get(change)[1], changeColour(change)]));
 const sampleName = (member) => data.samples[member.sample].name;
 const percent = (share) => d3.format(share > 0 && share < 0.1 ? ".1%" : ".0%")(share);
 const LOG2_AXIS = { grid: true, nice: true, labelArrow: false };

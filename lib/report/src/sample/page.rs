@@ -15,6 +15,7 @@ use crate::axis::Axis;
 use crate::verdict::Verdict;
 use crate::{Gene, genes};
 
+const SCRIPT: &str = concat!(include_str!("../../assets/call.js"), include_str!("../../assets/sample.js"));
 /// The bins of all the close-ups together. With many calls each is coarser, and none is dropped.
 const BIN_BUDGET: usize = 600_000;
 const FEWEST_BINS: usize = 24;
@@ -106,6 +107,19 @@ pub fn write_page(sink: &mut impl Write, prior: &Prior, calls: &Calls, genes: Op
         genes: genes.map(|genes| genes::within(genes, rows.iter().map(|row| row.near.bins.span).collect())),
         calls: rows,
     };
-    let script = concat!(include_str!("../../assets/call.js"), include_str!("../../assets/sample.js"));
-    crate::page::write(sink, &page, script)
+    crate::page::write(sink, &page, SCRIPT)
+}
+
+#[cfg(test)]
+mod tests {
+    use cnveyor_model::calls::Filter;
+    use cnveyor_model::prior::Mask;
+
+    #[test]
+    fn the_script_has_words_for_every_filter_and_mask() {
+        let masks = Mask::ALL[1..].iter().map(|mask| serde_json::to_string(mask).unwrap().replace('"', ""));
+        for name in masks.chain(Filter::ALL.map(|filter| filter.name().into())) {
+            assert!(super::SCRIPT.contains(&format!("  {name}: ")), "assets/call.js lacks {name}");
+        }
+    }
 }
