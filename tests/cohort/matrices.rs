@@ -69,7 +69,7 @@ fn every_way_to_save_a_matrix_gives_the_same_zones() {
             "",
         ),
         ("other names", matrix.text("a\tb\tc", place).into(), "--contig-column a --start-column b --end-column c"),
-        ("unplaced", format!("{tsv}NA\tNA\tNA{}\n", "\t0.1".repeat(12)).into(), ""),
+        ("unplaced", format!("{tsv}NA\tNA\tNA{0}\nTotal\t5\t9{0}\n", "\t0.1".repeat(12)).into(), ""),
         ("parquet", parquet(&matrix), ""),
     ];
     for (name, bytes, flags) in forms {

@@ -117,7 +117,8 @@ impl Layout {
                 self.names.len()
             );
         }
-        if is_missing(row.field(contig)) || is_missing(row.field(start)) {
+        let is_total = row.field(0).eq_ignore_ascii_case(b"total");
+        if is_total || is_missing(row.field(contig)) || is_missing(row.field(start)) {
             piece.unplaced += 1;
             return Ok(());
         }

@@ -93,14 +93,17 @@ struct Case {
 }
 
 impl Case {
-    /// Noise, with a variant in every 200 probes. Some are too deep for the outlier threshold.
+    /// Noise, with a variant in every 200 probes. Some have a gap, and some are too deep to be zones.
     fn new(seed: u64, w: usize) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut values: Vec<f32> = (0..PROBES * SAMPLES).map(|_| 0.2 * rng.sample::<f32, _>(StandardNormal)).collect();
         for first in (80..PROBES - 60).step_by(200) {
             let (length, level) = (rng.random_range(5..60), [-2.5, -0.8, 0.7][rng.random_range(0..3)]);
             for sample in (0..SAMPLES).filter(|_| rng.random_bool(0.3)) {
-                (first..first + length).for_each(|row| values[row * SAMPLES + sample] += level);
+                (0..length)
+                    .filter(|at| !(20..30).contains(at))
+                    .map(|at| first + at)
+                    .for_each(|row| values[row * SAMPLES + sample] += level);
             }
         }
         let r = (0..SAMPLES).map(|i| values.iter().skip(i).step_by(SAMPLES).map(|&v| v.into()).collect()).collect();
