@@ -63,7 +63,7 @@ rule merge_sections:
         f"{OUT}/logs/merge-sections/{{sample}}.log",
     threads: 1
     resources:
-        mem_mb=growing(4000),
+        mem_mb=growing(2000),
         runtime=growing(20),
     container:
         IMAGE
@@ -86,7 +86,7 @@ rule sample_report:
         f"{OUT}/logs/report/{{sample}}.log",
     threads: 1
     resources:
-        mem_mb=growing(4000),
+        mem_mb=growing(2000),
         runtime=growing(20),
     container:
         IMAGE
