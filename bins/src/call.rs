@@ -50,8 +50,11 @@ pub fn run(args: Args) -> Result<()> {
     let inputs = args.inputs.iter().chain(args.depth.paths()).chain(args.prior.paths()).chain(args.report.paths());
     let mut outputs = Outputs::plan(inputs, files.paths().chain(&report::sample_paths(&args.output)))?;
 
+    args.report.check()?;
+
     let with_measures = args.prior.model.needs_measures();
     let sample = depth::load(&args.inputs, &args.depth, &args.scope, with_measures)?;
+    args.report.genes(&sample.layout.contigs, sample.layout.exact_lengths)?;
     let window = Some(sample.layout.window_bp);
     let load_other = |path: &Path, is_control: bool| {
         let sample = args.control_sample.clone().filter(|_| is_control);
