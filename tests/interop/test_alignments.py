@@ -25,7 +25,7 @@ SHAPES = {
 def test_every_format_gives_the_same_depth_from_a_file_or_a_pipe(shell: Shell, folder: Path, shape: str) -> None:
     shell(SHAPES[shape])
     # A decoder that looked for the reference named in a CRAM header would not find it.
-    shell("mv s.fa moved.fa; depth x --reference moved.fa -o file.parquet; mv moved.fa s.fa")
+    shell("mv s.fa moved.fa; trap 'mv moved.fa s.fa' EXIT; depth x --reference moved.fa -o file.parquet")
     shell("cat x | depth - --reference s.fa -o pipe.parquet")
     expected = (folder / "s.depth.parquet").read_bytes()
     assert (folder / "file.parquet").read_bytes() == expected == (folder / "pipe.parquet").read_bytes()

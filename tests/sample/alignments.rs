@@ -26,7 +26,7 @@ fn each_measure_of_a_few_reads() {
     let depth = work.depth("s.sam");
     assert_eq!(depth.sample, "s");
     assert_eq!(depth.fragments, [0.0, 1.0, 0.0, 0.0, 0.5, 0.0, 1.0, 0.0, 0.0, 0.0]);
-    assert_eq!(depth.low_mapq[..3], [0.0, 0.5, 0.0]);
+    assert_eq!(depth.low_mapq[..3], [0.0, 1.0, 0.0]);
     assert_eq!(depth.reads, [1, 0, 1, 0, 1, 0, 1, 0, 0, 0]);
     assert_eq!(depth.bases, [50, 0, 40, 10, 50, 10, 0, 30, 0, 0]);
 }

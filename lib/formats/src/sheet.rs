@@ -191,7 +191,8 @@ pub fn read(text: Text, locate: impl Fn(&Path) -> Result<PathBuf>) -> Result<She
 pub fn write(sink: &mut impl Write, entries: &[Entry]) -> Result<()> {
     writeln!(sink, "{}\tcalled", COLUMNS.join("\t"))?;
     for entry in entries {
-        let (control, sex) = (entry.control.as_deref().unwrap_or("."), entry.sex.map_or(".".into(), |sex| sex.to_string()));
+        let (control, sex) =
+            (entry.control.as_deref().unwrap_or("."), entry.sex.map_or(".".into(), |sex| sex.to_string()));
         let called = if entry.called { "yes" } else { "no" };
         writeln!(sink, "{}\t{}\t{control}\t{sex}\t{called}", entry.sample, entry.input.display())?;
     }

@@ -40,7 +40,6 @@ impl<'a> Record<'a> {
             flags: u16::from_le_bytes([fixed[14], fixed[15]]),
             mate_contig: int(fixed, 20),
             mate_start: int(fixed, 24),
-            template_length: int(fixed, 28),
             library: 0,
             cigar,
         };

@@ -1,6 +1,6 @@
 //! A safe wrapper of the few htslib calls that are needed. All the project's unsafe code is here.
 //!
-//! This build of htslib has no network code, and is never asked for bases, so it needs no reference.
+//! This build of htslib has no network code, and is never asked for bases or TLEN, so it needs no reference.
 
 #![allow(unsafe_code)]
 
@@ -20,8 +20,7 @@ const FIELDS: u32 = sam_fields_SAM_FLAG
     | sam_fields_SAM_MAPQ
     | sam_fields_SAM_CIGAR
     | sam_fields_SAM_RNEXT
-    | sam_fields_SAM_PNEXT
-    | sam_fields_SAM_TLEN;
+    | sam_fields_SAM_PNEXT;
 
 /// An open file. Each pointer is null or owned by this value alone, and is freed when it is dropped.
 pub(super) struct File {
@@ -156,7 +155,6 @@ impl File {
             mapq: core.qual,
             mate_contig: core.mtid,
             mate_start: narrow(core.mpos),
-            template_length: narrow(core.isize_),
             library: 0,
             cigar: cigar.as_chunks().0,
         };

@@ -60,7 +60,7 @@ fn add_line(line: &[u8], names: &Names, cigar: &mut Vec<[u8; 4]>, batch: &mut Ba
         let end = tabs.next().context("a record has fewer than 11 fields")?;
         (*field, start) = (&line[start..end], end + 1);
     }
-    let [_, flags, contig, position, mapq, operations, mate_contig, mate_position, template_length, _] = fields;
+    let [_, flags, contig, position, mapq, operations, mate_contig, mate_position, ..] = fields;
     let index = |name: &[u8]| match str::from_utf8(name)? {
         "*" => Ok(-1),
         name => names.get(name).map(|index| index as i32).with_context(|| format!("the header does not list {name}")),
@@ -74,7 +74,6 @@ fn add_line(line: &[u8], names: &Names, cigar: &mut Vec<[u8; 4]>, batch: &mut Ba
         mapq: number(mapq, "MAPQ")?,
         mate_contig: if mate_contig == b"=" { contig } else { index(mate_contig).unwrap_or(-1) },
         mate_start: number::<i32>(mate_position, "PNEXT")?.saturating_sub(1),
-        template_length: number(template_length, "TLEN")?,
         library: 0,
         cigar,
     };

@@ -44,7 +44,7 @@ fn encode(read: &Read, reference: &[u8], bytes: &mut Vec<u8>) {
             .as_flattened(),
     );
     bytes.extend(
-        [bases.len() as i32, alignment.mate_contig, alignment.mate_start, alignment.template_length]
+        [bases.len() as i32, alignment.mate_contig, alignment.mate_start, read.template_length]
             .map(i32::to_le_bytes)
             .as_flattened(),
     );

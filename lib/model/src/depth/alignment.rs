@@ -1,4 +1,8 @@
 //! The fields of an alignment record that are used, whatever its file format.
+//!
+//! TLEN is not among them: aligners differ on it, and htslib wants a reference to decode it from some CRAM files.
+
+use crate::junction::MAX_INSERT_BP;
 
 /// The bits of a record's FLAG.
 pub mod flag {
@@ -38,7 +42,6 @@ pub struct Alignment<'a> {
     pub mapq: u8,
     pub mate_contig: i32,
     pub mate_start: i32,
-    pub template_length: i32,
     /// The index of the read's library.
     pub library: u8,
     /// Operations as BAM packs them.
@@ -67,17 +70,22 @@ impl Alignment<'_> {
         })
     }
 
-    /// Whether the mate is on the same contig and the other strand.
-    pub fn has_opposite_mate(&self) -> bool {
-        self.flags & (flag::PAIRED | flag::MATE_UNMAPPED) == flag::PAIRED
+    /// How far the pair's reverse read starts after its forward read, if they are on one contig and both strands.
+    /// Both reads give the same answer.
+    #[inline]
+    pub fn pair_offset_bp(&self) -> Option<i64> {
+        let is_opposite = self.flags & (flag::PAIRED | flag::MATE_UNMAPPED) == flag::PAIRED
             && self.mate_contig == self.contig
             && self.mate_start >= 0
-            && self.has(flag::REVERSE) != self.has(flag::MATE_REVERSE)
+            && self.has(flag::REVERSE) != self.has(flag::MATE_REVERSE);
+        let offset = i64::from(self.mate_start) - i64::from(self.start);
+        is_opposite.then_some(if self.has(flag::REVERSE) { -offset } else { offset })
     }
 
-    /// The length of the fragment, if the two reads face each other.
-    pub fn insert_bp(&self) -> Option<u32> {
-        let length = if self.has(flag::REVERSE) { self.template_length.wrapping_neg() } else { self.template_length };
-        (self.has_opposite_mate() && length > 0).then_some(length as u32)
+    /// Whether the two reads face each other, as near as an ordinary fragment's do.
+    #[inline]
+    pub fn faces_its_mate(&self) -> bool {
+        // Trimming or clipping can start a short fragment's reverse read a little before its forward read.
+        self.pair_offset_bp().is_some_and(|offset| (-100..=MAX_INSERT_BP.into()).contains(&offset))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Alignment, BASES_PER_FRAGMENT, Operation, flag};
 use crate::genome::{Contig, Span};
-use crate::junction::{Evidence, MAX_INSERT_BP};
+use crate::junction::Evidence;
 use crate::layout::Layout;
 
 /// Reads below this mapping quality are counted too, and also apart.
@@ -124,7 +124,7 @@ impl<'a> Counter<'a> {
         let Some(&(first_row, length)) = rules.places.get(read.contig as usize) else {
             bail!("a read is on contig number {}, and the header has {}", read.contig as u32 + 1, rules.places.len());
         };
-        if read.start as u32 >= length || !(rules.within.is_empty() || rules.admits(read)) {
+        if read.start as u32 >= length || read.cigar.is_empty() || !(rules.within.is_empty() || rules.admits(read)) {
             return Ok(());
         }
         if read.has(flag::SECONDARY | flag::SUPPLEMENTARY) {
@@ -143,10 +143,12 @@ impl<'a> Counter<'a> {
             window.fragment_units += units;
             window.low_mapq_units += units * is_low;
         };
-        let concordant = read.insert_bp().filter(|&insert| insert <= MAX_INSERT_BP && read.has(flag::PROPER_PAIR));
-        if let Some(insert) = concordant {
-            let forward_start = if read.has(flag::REVERSE) { read.mate_start } else { read.start };
-            add(self.window(row(forward_start as u64 + u64::from(insert / 2))), (BASES_PER_FRAGMENT / 2).into());
+        let (is_facing, is_reverse) = (read.faces_its_mate(), read.has(flag::REVERSE));
+        let is_concordant = is_facing && read.has(flag::PROPER_PAIR);
+        if is_concordant {
+            // Only the reverse read knows both ends of the fragment, so it counts for both.
+            let units = u64::from(is_reverse) * u64::from(BASES_PER_FRAGMENT);
+            add(self.window(row((read.mate_start as u64 + end) / 2)), units);
         } else if read.has(flag::PAIRED) || end - start <= LONG_READ_BP {
             // The middle of a pair that spans a deletion would be inside it, so each read stays where it is.
             let units = BASES_PER_FRAGMENT / if read.has(flag::PAIRED) { 2 } else { 1 };
@@ -156,8 +158,10 @@ impl<'a> Counter<'a> {
             self.counted.long_read_bases += end - start;
         }
         if rules.junctions {
-            self.counted.evidence.note_insert(read);
-            if concordant.is_none() || read.cigar.len() > 1 {
+            if is_facing && is_reverse {
+                self.counted.evidence.note_insert(read.library, end.saturating_sub(read.mate_start as u64));
+            }
+            if !is_concordant || read.cigar.len() > 1 {
                 self.counted.evidence.note(read);
             }
         }

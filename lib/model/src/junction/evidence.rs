@@ -7,8 +7,8 @@ use crate::depth::{Alignment, Operation, flag};
 
 const MIN_MAPQ: u8 = 20;
 const MIN_CLIP_BP: u32 = 12;
-/// No library's inserts are judged too long below this, which bounds what must be kept before they are known.
-const MIN_LONG_INSERT_BP: u32 = 500;
+/// No pair whose reads start nearer is judged too long, which bounds what is kept before the libraries are known.
+const MIN_LONG_OFFSET_BP: i64 = 350;
 
 /// One read of a pair that may span a junction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,9 +62,9 @@ impl Evidence {
     }
 
     #[inline]
-    pub(crate) fn note_insert(&mut self, read: &Alignment) {
-        if let Some(insert @ ..=MAX_INSERT_BP) = read.insert_bp() {
-            self.inserts_of(read.library.into())[insert as usize] += 1;
+    pub(crate) fn note_insert(&mut self, library: u8, insert_bp: u64) {
+        if let Some(count) = self.inserts_of(library.into()).get_mut(insert_bp as usize) {
+            *count += 1;
         }
     }
 
@@ -86,11 +86,12 @@ impl Evidence {
                 length = length.saturating_add(bases);
             }
         }
-        if is_primary && read.has_opposite_mate() {
+        let (offset, is_proper) = (read.pair_offset_bp().filter(|_| is_primary), read.has(flag::PROPER_PAIR));
+        if offset.is_some_and(|offset| !read.faces_its_mate() || (!is_proper && offset > MIN_LONG_OFFSET_BP)) {
             self.note_mate(read, end);
         }
         // A fragment shorter than its read is clipped at the adapter.
-        if !is_primary || !read.has(flag::PROPER_PAIR) || read.insert_bp().is_none_or(|insert| insert >= length) {
+        if !is_proper || offset.is_none_or(|offset| offset > MIN_CLIP_BP.into()) {
             self.note_clips(read, end, length, is_primary);
         }
     }
@@ -99,13 +100,8 @@ impl Evidence {
         let is_reverse = read.has(flag::REVERSE);
         let (own, other) = (read.start as u32, read.mate_start as u32);
         let (forward_start, reverse_start) = if is_reverse { (other, own) } else { (own, other) };
-        let shortest = if read.has(flag::PROPER_PAIR) { MAX_INSERT_BP } else { MIN_LONG_INSERT_BP };
-        let is_far = read.insert_bp().is_some_and(|insert| insert > shortest);
-        let is_everted = reverse_start + 100 < forward_start && !read.has(flag::PROPER_PAIR);
-        if is_far || is_everted {
-            let contig = read.contig as u32;
-            self.mates.push(Mate { contig, forward_start, reverse_start, is_reverse, end, library: read.library });
-        }
+        let contig = read.contig as u32;
+        self.mates.push(Mate { contig, forward_start, reverse_start, is_reverse, end, library: read.library });
     }
 
     fn note_clips(&mut self, read: &Alignment, end: u32, length: u32, is_primary: bool) {

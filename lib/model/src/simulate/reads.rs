@@ -27,7 +27,7 @@ pub struct Read {
     pub bases: Range<u32>,
     pub flags: u16,
     mate_start: i32,
-    template_length: i32,
+    pub template_length: i32,
     cigar: [[u8; 4]; 5],
     operations: u8,
 }
@@ -41,7 +41,6 @@ impl Read {
             mapq: 60,
             mate_contig: if self.mate_start < 0 { -1 } else { self.contig as i32 },
             mate_start: self.mate_start,
-            template_length: self.template_length,
             library: 0,
             cigar: &self.cigar[..self.operations.into()],
         }
