@@ -216,11 +216,9 @@ fn every_machine_makes_the_same_draws() {
     work.write(
         "s.bed",
         (0..600u32)
-            .map(|i| {
-                format!("c\t{}\t{}\t{}\n", i * 1000, i * 1000 + 1000, 16 + i * i % 9 - 9 * u32::from(i / 12 == 20))
-            })
+            .map(|i| format!("c\t{}\t{}\t{}\n", i * 1000, i * 1000 + 1000, 16 + i * i % 9 - 8 * u32::from(i / 7 == 30)))
             .collect::<String>(),
     );
-    work.call("s.bed");
-    assert_eq!(work.read("out.bed").lines().nth(1), Some("RECORD"));
+    work.call("s.bed --min-probability 0.1");
+    assert_eq!(work.read("out.bed").lines().nth(1), Some("c\t210000\t217000\t1\tDEL\t-0.801\t0.584\t2\t0\t0"));
 }

@@ -90,6 +90,7 @@ pub struct Groups {
 
 impl Groups {
     /// Whether the reads differ by their group.
+    #[inline]
     pub(super) fn matter(&self) -> bool {
         !self.by_id.is_empty()
     }

@@ -76,7 +76,17 @@ impl Shape {
                 .filter(|&(_, count)| 2 * count > all)
                 .map(|(width, _)| width)
         };
-        Self { width: touching(origin).reduce(gcd).or_else(commonest).filter(|&width| width >= MIN_WINDOW_BP), origin }
+        let fits_most = |width: u32| {
+            2 * pairs().filter(|pair| !(pair[0].end + origin - pair[0].start).is_multiple_of(width)).count()
+                < pairs().count().max(1)
+        };
+        Self {
+            width: touching(origin)
+                .reduce(gcd)
+                .or_else(commonest)
+                .filter(|&width| width >= MIN_WINDOW_BP && fits_most(width)),
+            origin,
+        }
     }
 }
 

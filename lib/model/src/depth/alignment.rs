@@ -50,11 +50,13 @@ pub struct Alignment<'a> {
 
 impl Alignment<'_> {
     /// Whether any of `bits` is set.
+    #[inline]
     pub fn has(&self, bits: u16) -> bool {
         self.flags & bits != 0
     }
 
     /// Each operation with its length.
+    #[inline]
     pub fn operations(&self) -> impl DoubleEndedIterator<Item = (Operation, u32)> {
         self.cigar.iter().map(|&bytes| {
             let packed = u32::from_le_bytes(bytes);

@@ -42,6 +42,7 @@ impl Rules {
     }
 }
 
+#[inline]
 fn consumes_reference(operation: Operation) -> bool {
     matches!(operation, Operation::Aligned | Operation::Deleted | Operation::Skipped)
 }

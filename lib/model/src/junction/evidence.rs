@@ -54,6 +54,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    #[inline]
     fn inserts_of(&mut self, library: usize) -> &mut [u64] {
         if self.inserts.len() <= library {
             self.inserts.resize(library + 1, [0; _]);

@@ -53,12 +53,17 @@ struct Blocks {
     bins: Vec<Range<usize>>,
     ratios: Vec<f32>,
     ploidies: Vec<f32>,
+    /// From the first usable bin to the last, which may lie in blocks that are too short to count.
+    usable: Range<usize>,
 }
 
 impl Blocks {
     fn new(domains: &[Domain], grid: &Grid, bins: &[Bin]) -> Self {
         let size = grid.bins_for(BLOCK_BP);
-        let mut blocks = Self { bins: Vec::new(), ratios: Vec::new(), ploidies: Vec::new() };
+        let mut usable =
+            domains.iter().flat_map(|domain| grid.bins_in(&domain.rows)).filter(|&bin| bins[bin].weight > 0.0);
+        let usable = usable.next().map_or(0..0, |first| first..usable.next_back().unwrap_or(first) + 1);
+        let mut blocks = Self { bins: Vec::new(), ratios: Vec::new(), ploidies: Vec::new(), usable };
         for domain in domains {
             let all = grid.bins_in(&domain.rows);
             for block in all.clone().step_by(size).map(|first| first..(first + size).min(all.end)) {
@@ -144,7 +149,7 @@ struct Candidate {
 fn candidates(blocks: &Blocks, first: usize, noise: &BlockNoise, grid: &Grid, bins: &[Bin]) -> Vec<Candidate> {
     let steps = blocks.steps((noise.long_run.sqrt() as f32).max(1.5 * LEVEL_STEP));
     let shifts: Vec<_> = steps.iter().map(|step| blocks.median_shift(step)).collect();
-    let all = blocks.bins[0].start..blocks.bins[blocks.bins.len() - 1].end;
+    let all = &blocks.usable;
     let row = |bin: usize| if bin < all.end { grid.rows(bin).start } else { grid.rows(all.end - 1).end };
     let variance_of_a_bin = (noise.of_a_block * grid.bins_for(BLOCK_BP) as f64 / 4.0).max(1e-4);
     let mut edges = vec![(all.start, all.start..all.start)];

@@ -80,6 +80,16 @@ fn baseline(
     grid: &Grid,
     mask: &[Mask],
 ) -> Result<(Vec<bool>, bool, bool)> {
+    // Regions that make up most of the genome are a better baseline than what is left.
+    let autosome_bp = layout
+        .contigs
+        .iter()
+        .zip(roles)
+        .filter(|(_, role)| **role == Role::Autosome)
+        .map(|(contig, _)| u64::from(contig.length));
+    let on_autosomes = targets.iter().filter(|target| roles[target.contig] == Role::Autosome);
+    let is_most = 2 * on_autosomes.map(|target| u64::from(target.length_bp())).sum::<u64>() > autosome_bp.sum();
+    let targets = if is_most { &[] } else { targets };
     let mut targeted = vec![false; grid.count()];
     targets.iter().for_each(|target| targeted[grid.bins_in(&layout.overlapping(target))].fill(true));
     let mut on_autosome = vec![false; grid.count()];

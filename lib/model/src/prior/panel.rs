@@ -73,28 +73,36 @@ fn solve(matrix: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
 
 /// The deviation of each bin's root that the panel predicts for the sample.
 pub(super) fn predict(fit: &Fit, mut members: Vec<Member>) -> Vec<f32> {
-    let real_events =
-        |own: &Member| own.events.iter().filter(|(bins, _)| !is_artefact(&members, bins, own)).cloned().collect();
-    let events: Vec<Vec<_>> = members.par_iter().map(real_events).collect();
-    for (member, events) in members.iter_mut().zip(events) {
-        events
-            .into_iter()
-            .for_each(|(bins, shift)| member.deviations[bins].iter_mut().for_each(|value| *value -= shift));
-        member.deviations.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+    let judged = |own: &Member| own.events.iter().cloned().partition(|(bins, _)| is_artefact(&members, bins, own));
+    let events: Vec<(Vec<_>, Vec<_>)> = members.par_iter().map(judged).collect();
+    // Every sample shows an artefact in full, so its mean is taken out before the regression, which would shrink it.
+    let mut artefacts = vec![0.0; fit.bins.len()];
+    for bin in events.iter().flat_map(|(artefacts, _)| artefacts).flat_map(|(bins, _)| bins.clone()) {
+        let known = members.iter().map(|member| member.deviations[bin]).filter(|value| !value.is_nan());
+        artefacts[bin] = known.clone().sum::<f32>() / known.count().max(1) as f32;
+    }
+    for (member, (_, real)) in members.iter_mut().zip(events) {
+        for (bins, shift) in real {
+            member.deviations[bins].iter_mut().for_each(|value| *value -= shift);
+        }
+        for (value, artefact) in member.deviations.iter_mut().zip(&artefacts) {
+            *value = if value.is_nan() { 0.0 } else { *value - artefact };
+        }
     }
     let ordinary = (0..fit.bins.len()).filter(|&bin| fit.levels[bin] == 2.0 && fit.residual(bin).weight > 0.0);
     let sampled: Vec<_> = ordinary.step_by(1 + fit.bins.len() / SAMPLED_BINS).collect();
     let column =
         |value: &dyn Fn(usize) -> f32| sampled.iter().map(|&bin| value(bin).clamp(-1.0, 1.0)).collect::<Vec<_>>();
     let columns: Vec<_> = members.iter().map(|member| column(&|bin| member.deviations[bin])).collect();
-    let own = column(&|bin| fit.residual(bin).value);
+    let own = column(&|bin| fit.residual(bin).value - artefacts[bin]);
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
     let mut gram: Vec<Vec<_>> = columns.par_iter().map(|a| columns.iter().map(|b| dot(a, b)).collect()).collect();
     // A little ridge, worth ten bins for each member, keeps a short input from being fitted to noise.
     let ridge = 1.0 + 10.0 * members.len() as f64 / (1 + sampled.len()) as f64;
     gram.iter_mut().enumerate().for_each(|(i, row)| row[i] = row[i] * ridge + 1e-9);
     let weights = solve(&gram, &columns.iter().map(|column| dot(column, &own)).collect::<Vec<_>>());
-    let predicted =
-        |bin: usize| members.iter().zip(&weights).map(|(member, &weight)| weight as f32 * member.deviations[bin]).sum();
-    (0..fit.bins.len()).into_par_iter().map(predicted).collect()
+    let predicted = |bin: usize| {
+        members.iter().zip(&weights).map(|(member, &weight)| weight as f32 * member.deviations[bin]).sum::<f32>()
+    };
+    (0..fit.bins.len()).into_par_iter().map(|bin| artefacts[bin] + predicted(bin)).collect()
 }
