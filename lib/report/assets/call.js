@@ -91,14 +91,14 @@ function depthPlot(call, others, width) {
   return plot(width, { height: 200, marginBottom: 8, x: along(near), y: { ...copiesScale(top), grid: true }, marks });
 }
 
-function posteriorPlot({ near }, width) {
+function posteriorPlot({ near, flags }, width) {
   const area = (column, colour) =>
     boxes(near.posterior, (step) => [near.start + step[0], near.start + step[1], 0, step[column] / 100], colour, 0.5);
   const y = {
     domain: [0, 1],
     ticks: [0, 0.5, 1],
     grid: true,
-    label: "Posterior probability of a change",
+    label: `Posterior probability of a ${flags.includes("broad") ? "shorter " : ""}change`,
     labelArrow: false,
   };
   const marks = [area(2, faded(COLOURS.loss, 0.8)), area(3, faded(COLOURS.gain, 0.8))];
@@ -159,7 +159,7 @@ function callDetail(call, calls) {
     picture,
     keyAndSave(legend, picture, `${data.sample}_${contigName(call)}_${call.start + 1}`),
     flags.includes("broad") &&
-      note("A broad event is judged by its level as a whole. The posterior shows only changes within it."),
+      note("A broad event is judged by its level as a whole. The posterior chart shows only shorter changes."),
     facts({
       "Copy number": `${flags.includes("mosaic") ? "Mosaic" : `${call.copy_number} (probability ${chance(call.copy_number_probability)})`}; ${call.copies.toFixed(2)} by depth, where ${call.ploidy} is expected`,
       Probability: `${chance(call.probability)} that at least half of it is a ${kindOf(call).toLowerCase()}`,

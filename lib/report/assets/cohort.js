@@ -203,7 +203,7 @@ const samplePlot = chart((width) => {
         { ...at, fill: COLOURS.depth, fillOpacity: 0.7, r: 3.5 },
       ),
       Plot.dot(outliers, { ...at, fill: "#a86500", symbol: "triangle", r: 4.5 }),
-      Plot.text(outliers.length <= 12 ? outliers : [], { ...at, text: "name", dy: -12 }),
+      Plot.text(outliers.length <= 12 ? outliers : [], { ...at, text: "name", textAnchor: "end", dx: 6, dy: -12 }),
       Plot.tip(data.samples, Plot.pointer({ ...at, title: "name" })),
     ],
   });

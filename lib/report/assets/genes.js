@@ -7,7 +7,7 @@ const geneNames = (span) => [...new Set(genesIn(span).map((gene) => gene.name))]
 const genesColumn = data.genes && {
   title: "Genes",
   value: (row) => row.genes.length,
-  text: ({ genes }) => (genes.length > 2 ? counted(genes.length, "gene") : genes.join(", ")),
+  text: ({ genes }) => (genes.length > 1 ? counted(genes.length, "gene") : genes.join()),
   kind: "genes wide",
 };
 

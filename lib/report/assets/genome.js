@@ -24,7 +24,7 @@ class Genome {
     this.reset = button("Reset", () => this.show([0, length]));
     this.reset.disabled = true;
     const zoom = [button("+", () => this.zoom(1 / 3), "Zoom in"), button("−", () => this.zoom(3), "Zoom out")];
-    this.controls = [this.menu, ...zoom, this.reset];
+    this.controls = el("div", { className: "controls" }, this.menu, zoom, this.reset);
   }
 
   /** Gives each of `spans` its place along the whole, as `from` and `to`. */
@@ -71,7 +71,7 @@ class Genome {
     const perLetter = (6.5 * (to - from)) / (width - MARGINS.marginLeft - MARGINS.marginRight);
     let free = -Infinity;
     const named = shown.filter((piece) => {
-      const half = (perLetter * (text(piece).length + 0.5)) / 2;
+      const half = (perLetter * (1.15 * text(piece).length + 0.2)) / 2;
       return middle(piece) - half >= free && (free = middle(piece) + half) > -Infinity;
     });
     const label = `Position (${bases(to - from)} in view)`;
@@ -88,7 +88,7 @@ class Genome {
     const whole = (span) => [span.from, span.to, ...y.domain];
     const behind = [
       boxes(bands, whole, "#f3f5f7", 0),
-      boxes(chosen, whole, faded(COLOURS.chosen, 0.45), 7),
+      boxes(chosen, whole, faded(COLOURS.chosen, 0.3), 7),
       Plot.gridY({ ticks: 4 }),
     ];
     const x = { domain: this.view, clamp: true, axis: null };
@@ -128,6 +128,7 @@ class Genome {
     const omitted = data.axis.omitted
       ? ` ${counted(data.axis.omitted, "short contig")} without a ${item} are not shown.`
       : "";
-    return note(`Drag to zoom; click a ${item} to inspect it.${omitted}`);
+    const how = matchMedia("(pointer: coarse)").matches ? "Tap" : "Drag to zoom. Click";
+    return note(`${how} a ${item} to inspect it.${omitted}`);
   }
 }

@@ -43,9 +43,9 @@ const overview = chart((width) => {
     );
   const above = shown.filter((call) => call.copies > top);
   const marks = [
+    points.length > width ? depthMarks(points, top, 1.1, 0.4) : depthMarks(points, top, 1.6, 0.65),
     expectedMark(expected.filter(([start, end]) => end > genome.view[0] && start < genome.view[1])),
     [false, true].map((pass) => [mark(false, pass), mark(true, pass)]),
-    points.length > width ? depthMarks(points, top, 1.1, 0.4) : depthMarks(points, top, 1.6, 0.65),
     Plot.dot(above, {
       x: (call) => (call.from + call.to) / 2,
       y: () => top,

@@ -9,7 +9,8 @@ const CHANGES = new Map([
   [2, ["#a33f00", "Two or more gained"]],
 ]);
 const changeColour = (change) => CHANGES.get(change)[0];
-const changeKey = (changes) => Object.fromEntries(changes.map((change) => [CHANGES.get(change)[1], changeColour(change)]));
+const changeKey = (changes) =>
+  Object.fromEntries(changes.map((change) => [CHANGES.get(change)[1], changeColour(change)]));
 const sampleName = (member) => data.samples[member.sample].name;
 const percent = (share) => d3.format(share > 0 && share < 0.1 ? ".1%" : ".0%")(share);
 const LOG2_AXIS = { grid: true, nice: true, labelArrow: false };
@@ -80,10 +81,24 @@ function levelPlot(zone, width) {
   });
 }
 
+/** A distance between a profile's bins that is a gap in the probes, such as a centromere. */
+const gapBp = ({ offsets }) => 20 * Math.max(1, d3.median(d3.pairs(offsets, (a, b) => b - a)) ?? 0);
+
+/** The zone and its flanks. Probes beyond a gap are left out, or the zone would be a speck. */
+function viewOf(zone) {
+  const reach = Math.max(2 * (zone.end - zone.start), gapBp(zone.near));
+  const [start, end] = [Math.max(zone.near.start, zone.start - reach), Math.min(zone.near.end, zone.end + reach)];
+  return { contig: zone.contig, start, end: Math.max(end, start + 1) };
+}
+
 function profilePlot(zone, view, width) {
-  const { offsets, groups } = zone.near;
+  const [{ start, offsets, groups }, gap] = [zone.near, gapBp(zone.near)];
   const line = ([change, levels]) => {
-    const points = levels.map((level, bin) => [view.start + offsets[bin], level === null ? NaN : level / 100]);
+    const points = levels.flatMap((level, bin) => {
+      const x = start + offsets[bin];
+      const point = [x, level === null || x < view.start || x > view.end ? NaN : level / 100];
+      return offsets[bin] - offsets[bin - 1] > gap ? [[x, NaN], point] : [point];
+    });
     return Plot.line(points, { stroke: changeColour(change), marker: points.length < 70 ? "dot" : null });
   };
   const marks = [Plot.rect([zone], { x1: "start", x2: "end", fill: faded(COLOURS.chosen, 0.2) }), groups.map(line)];
@@ -98,7 +113,7 @@ function profilePlot(zone, view, width) {
 
 /** The title and parts of a zone's card. */
 function zoneDetail(zone) {
-  const view = { contig: zone.contig, start: zone.near.start, end: Math.max(zone.near.end, zone.near.start + 1) };
+  const view = viewOf(zone);
   const picture = chart((width) =>
     stack(width, [
       levelPlot(zone, width),

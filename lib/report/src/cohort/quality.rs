@@ -82,7 +82,7 @@ pub fn verdict(samples: &[Sample]) -> Verdict {
             name: "Noise",
             grade: Grade::of(noise, 0.6, 1.2),
             value: format!("{noise:.2} log2"),
-            meaning: "The spread of one probe in the median sample. One more copy is at most 0.58.".into(),
+            meaning: "The spread of one probe in the median sample. A third copy adds up to 0.58.".into(),
         },
         Check {
             name: "Outlying samples",

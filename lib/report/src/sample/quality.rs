@@ -77,12 +77,12 @@ fn sex(karyotype: &Karyotype) -> Check {
         Sex::Unknown => ("Unknown", [2.0, 1.0]),
     };
     let seen = || [x_copies, y_copies].into_iter().zip(normal).zip(["X", "Y"]);
-    let copies: Vec<_> = seen().filter_map(|((copies, _), name)| Some(format!("{:.1} {name}", copies?))).collect();
+    let copies: Vec<_> = seen().filter_map(|((copies, _), name)| Some(format!("{:.1}\u{a0}{name}", copies?))).collect();
     let is_odd = seen().any(|((copies, normal), _)| copies.is_some_and(|copies| (copies - normal).abs() > 0.3));
     let shown = format!("Depth shows {}", copies.join(" and "));
     let (grade, meaning) = match (copies.is_empty(), is_odd) {
         (true, _) if is_given => (Grade::Unknown, "As given. There is no X or Y depth to check it by.".into()),
-        (true, _) => (Grade::Unknown, "There is no X or Y to compare with autosomes.".into()),
+        (true, _) => (Grade::Unknown, "That takes an X or a Y, and diploid autosomes.".into()),
         _ if is_given && Karyotype::new(Sex::Unknown, x_copies, y_copies).sex != sex => {
             (Grade::Poor, format!("{shown}, which contradicts the given sex. Is this the right sample?"))
         }
@@ -110,7 +110,7 @@ fn masked(prior: &Prior) -> Check {
     let (shares, windows) = mask_shares(prior);
     let usable = bases(shares[Mask::Usable as usize] * windows * f64::from(prior.plan.layout.window_bp));
     let reasons = [
-        (Mask::Gap, "assembly gaps"),
+        (Mask::Gap, "gaps and contig ends"),
         (Mask::Excluded, "excluded"),
         (Mask::Empty, "without data"),
         (Mask::Repeat, "repeats"),
@@ -147,7 +147,7 @@ pub fn verdict(prior: &Prior, calls: &Calls) -> Verdict {
         name: "Baseline",
         grade: Grade::Caution,
         value: "The region itself".into(),
-        meaning: "There is no depth outside it, so a change over most of it is taken for normal.".into(),
+        meaning: "There is too little depth outside it, so a change over most of it is taken for normal.".into(),
     });
     let checks = [
         coverage(plan),
