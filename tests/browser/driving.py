@@ -37,7 +37,7 @@ def write_matrix(path: Path, samples: list[str], contig: str, rng: random.Random
 def column(page: Page, title: str, card: str = "#calls") -> list[str]:
     """The cells under a heading, on the table's current page."""
     index = page.locator(f"{card} th").all_text_contents().index(title)
-    return page.locator(f"{card} td:nth-child({index + 1})").all_text_contents()
+    return list(page.locator(f"{card} td:nth-child({index + 1})").all_text_contents())
 
 
 def sort_by(page: Page, title: str) -> None:

@@ -101,8 +101,8 @@ def test_a_sample_without_calls_says_so(open_report: Open, tmp_path: Path) -> No
 
 
 def test_a_human_genome_is_small_and_loses_no_call(open_report: Open, tmp_path: Path) -> None:
-    cnveyor(tmp_path, "simulate --genome human --sex XY --coverage 4 --events 6500 --window 1kb --format depth -o human")
-    cnveyor(tmp_path, "call human.depth.parquet -o human")
+    cnveyor(tmp_path, "simulate --genome human --sex XY --coverage 4 --events 6500 --window 1kb --format depth -o h")
+    cnveyor(tmp_path, "call h.depth.parquet -o human")
     calls = len((tmp_path / "human.bed").read_text().splitlines()) - 1
     assert calls >= 5000
     assert (tmp_path / "human.html").stat().st_size < 10e6

@@ -21,6 +21,8 @@ const TRACK: &str = ".copies.bedgraph";
 /// MultiQC finds a file by this ending.
 const MULTIQC: &str = "_mqc.json";
 
+type Content<'a> = &'a (dyn Fn(&mut Sink) -> Result<()> + Sync);
+
 /// The page, the track for IGV and the summary for MultiQC.
 pub fn sample_paths(prefix: &Path) -> Vec<PathBuf> {
     [PAGE, TRACK, MULTIQC].map(|suffix| with_suffix(prefix, suffix)).into()
@@ -38,10 +40,9 @@ pub fn write_sample(outputs: &mut Outputs, prefix: &Path, flags: &Flags, prior: 
         let bins = sample::track(prior, &calls.calls);
         bedgraph::write(sink, &plan.sample, sample::usual_ploidy(plan), &layout.contigs, bins)
     };
-    let contents: [&(dyn Fn(&mut Sink) -> Result<()> + Sync); 3] =
-        [&|sink| sample::write_page(sink, prior, calls, genes.as_deref()), &track, &|sink| {
-            sample::write_multiqc(sink, prior, calls)
-        }];
+    let contents: [Content; 3] = [&|sink| sample::write_page(sink, prior, calls, genes.as_deref()), &track, &|sink| {
+        sample::write_multiqc(sink, prior, calls)
+    }];
     let paths = sample_paths(prefix);
     let sinks = paths.iter().map(|path| outputs.create(path)).collect::<Result<Vec<_>>>()?;
     (sinks, contents, &paths)
