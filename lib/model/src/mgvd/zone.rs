@@ -113,13 +113,22 @@ impl Tally {
         self.votes[state] += probes;
     }
 
-    /// The commonest state in the direction, normal included, that most probes have.
-    pub fn state(&self) -> usize {
-        let side = |state: usize| state.cmp(&NORMAL);
-        let support = |of: usize| (0..STATES).filter(|&s| side(s) == side(of)).map(|s| self.votes[s]).sum::<f32>();
-        let winner = side(best(&std::array::from_fn(support)));
-        let state = best(&std::array::from_fn(|state| if side(state) == winner { self.votes[state] } else { 0.0 }));
-        if self.probes > 0.0 { state } else { NORMAL }
+    /// Loss, normal or gain: whichever most probes have.
+    pub fn direction(&self) -> Ordering {
+        let [lost, gained] = [&self.votes[..NORMAL], &self.votes[NORMAL + 1..]].map(|side| side.iter().sum::<f32>());
+        if lost > 0.0 && lost >= self.votes[NORMAL].max(gained) {
+            Ordering::Less
+        } else if gained > self.votes[NORMAL] {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
+    }
+
+    /// The commonest state in that direction.
+    fn state(&self) -> usize {
+        let direction = self.direction();
+        best(&std::array::from_fn(|state| if state.cmp(&NORMAL) == direction { self.votes[state] } else { -1.0 }))
     }
 
     /// `weights` are the prior odds of the states.

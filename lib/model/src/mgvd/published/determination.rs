@@ -133,7 +133,7 @@ impl<'a> Determination<'a> {
 fn carriers_agree(draft: &Draft, states: &[u8]) -> bool {
     let (mut earlier, mut later, mut both) = (0, 0, 0);
     for (tally, &state) in draft.tallies.iter().zip(states) {
-        let (before, now) = (tally.state().cmp(&NORMAL), usize::from(state).cmp(&NORMAL));
+        let (before, now) = (tally.direction(), usize::from(state).cmp(&NORMAL));
         earlier += usize::from(before.is_ne());
         later += usize::from(now.is_ne());
         both += usize::from(now.is_ne() && now == before);
