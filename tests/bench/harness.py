@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 def run(folder: Path, line: str) -> str:
     """Runs one of our executables, from the PATH, and returns its output and log. Arguments are split at blanks."""
-    done = subprocess.run(line.split(), cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    done = subprocess.run(
+        line.split(), cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+    )
     if done.returncode:
         raise SystemExit(f"{line}\n{done.stdout}")
     return done.stdout

@@ -33,7 +33,8 @@ def read_vcf(path: Path) -> Iterator[tuple[Event, dict[str, str]]]:
 def calibration(folder: Path, seed: int) -> Rows:
     for coverage, flags in ((depth, flags) for depth in (4, 30) for flags in ("--no-junctions", "")):
         noise = "--gc-bias 1.5 --overdispersion 0.25 --chimeras 0.01"
-        run(folder, f"cnveyor simulate --genome 2x30Mb --events 600 --coverage {coverage} {noise} --seed {seed} --format depth -o s")
+        design = f"--genome 2x30Mb --events 600 --coverage {coverage} {noise}"
+        run(folder, f"cnveyor simulate {design} --seed {seed} --format depth -o s")
         run(folder, f"cnveyor call s.depth.parquet {flags} -o s")
         truth = read_bed(folder / "s.truth.bed")
         strong, weak, held = [], [], []
@@ -55,7 +56,10 @@ def calibration(folder: Path, seed: int) -> Rows:
 def long_reads(folder: Path, seed: int) -> Rows:
     wanted = [(3_000, 1)] * 20 + [(250_000, 1), (250_000, 3)] * 5
     starts = (1_000_000 + 2_600_137 * index for index in range(len(wanted)))
-    events = " ".join(f"--event chr1:{start + 1}-{start + size}={copies}" for start, (size, copies) in zip(starts, wanted))
+    events = " ".join(
+        f"--event chr1:{start + 1}-{start + size}={copies}"
+        for start, (size, copies) in zip(starts, wanted, strict=True)
+    )
     simulate = "cnveyor simulate --preset long --genome 1x80Mb --events 0 --window 1kb --format depth"
     run(folder, f"{simulate} {events} --seed {seed} -o s")
     truth = read_bed(folder / "s.truth.bed")
@@ -76,13 +80,26 @@ def large_events(folder: Path, seed: int) -> Rows:
             truth, calls = read_bed(folder / "s.truth.bed"), read_bed(folder / "s.bed")
             true = [f"{c.contig}:{c.start}-{c.end}, {c.copies:g} copies" for c in calls if any(map(c.matches, truth))]
             others = [call.contig for call in calls if not any(map(call.matches, truth))]
-            yield [name, f"{coverage}x", *sex, "; ".join(true) or "none", len(others), others.count("chrX") + others.count("chrY")]
+            yield [
+                name,
+                f"{coverage}x",
+                *sex,
+                "; ".join(true) or "none",
+                len(others),
+                others.count("chrX") + others.count("chrY"),
+            ]
 
 
 CHECKS = {
-    "calibration": (calibration, ["Data", "True, at 0.9 or more", "True, below 0.9", "Imprecise ends in their 95% interval"]),
+    "calibration": (
+        calibration,
+        ["Data", "True, at 0.9 or more", "True, below 0.9", "Imprecise ends in their 95% interval"],
+    ),
     "long-reads": (long_reads, ["Input", "3 kb deletions", "250 kb events", "False calls"]),
-    "large-events": (large_events, ["Sample", "Depth", "Sex", "Calls that match", "Other calls", "Of those, on X or Y"]),
+    "large-events": (
+        large_events,
+        ["Sample", "Depth", "Sex", "Calls that match", "Other calls", "Of those, on X or Y"],
+    ),
 }
 
 

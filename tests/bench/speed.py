@@ -33,7 +33,9 @@ class Bench:
         self.last: list[Timing] = []
 
     def shell(self, line: str) -> str:
-        return subprocess.run(["bash", "-eo", "pipefail", "-c", line], cwd=self.folder, check=True, text=True, stdout=subprocess.PIPE).stdout
+        return subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", line], cwd=self.folder, check=True, text=True, stdout=subprocess.PIPE
+        ).stdout
 
     def once(self, line: str) -> Timing:
         began = time.perf_counter()
@@ -60,7 +62,8 @@ def repeat(bench: Bench, source: Path, reference: Path, copies: int, name: str) 
     (bench.folder / "header.sam").write_text(header + "@RG\tID:1\tSM:s\n")
     rename = f"samtools view -F4 '{source}' | awk -v OFS='\\t' -v c=c$i '{{ $3 = c; print }}'"
     each = f"for i in $(seq 0 {copies - 1}); do"
-    bench.shell(f"(cat header.sam; {each} {rename}; done) | samtools view -@2 -b -o {name}.bam; samtools index -@2 {name}.bam")
+    bench.shell(f"(cat header.sam; {each} {rename}; done) | samtools view -@2 -b -o {name}.bam")
+    bench.shell(f"samtools index -@2 {name}.bam")
     bench.shell(f"{each} echo \">c$i\"; tail -n +2 '{reference}'; done > {name}.fa; samtools faidx {name}.fa")
 
 
@@ -82,8 +85,12 @@ def alignments(bench: Bench, name: str) -> Rows:
 def other_kinds(bench: Bench, name: str) -> Rows:
     for version in ("3.0", "3.1"):
         cram = f"{name}-{version}.cram"
-        bench.shell(f"samtools view -@2 -T {name}.fa -O cram,version={version} {name}.bam -o {cram}; samtools index {cram}")
-        yield from bench.rows([f"depth -q -t 2 {cram} --reference {name}.fa -o x.parquet"], f"{MOSDEPTH} -f {name}.fa peer {cram}")
+        bench.shell(
+            f"samtools view -@2 -T {name}.fa -O cram,version={version} {name}.bam -o {cram}; samtools index {cram}"
+        )
+        yield from bench.rows(
+            [f"depth -q -t 2 {cram} --reference {name}.fa -o x.parquet"], f"{MOSDEPTH} -f {name}.fa peer {cram}"
+        )
     bench.shell(f"samtools view -@2 -h {name}.bam -o {name}.sam")
     yield from bench.rows(
         [
@@ -100,7 +107,9 @@ def other_kinds(bench: Bench, name: str) -> Rows:
 def genomes(bench: Bench, seconds_a_read: float, seed: int) -> Rows:
     simulate = f"cnveyor simulate -q -t 2 --seed {seed} --format depth"
     for name, genome, events, bases in (("tenth", "24x12860kb", 500, 3.09e8), ("human", "human", 5000, 3.09e9)):
-        yield from bench.rows([f"{simulate} --genome {genome} --sex XY --events {events} --waves 0.02 -o {name}"], runs=1)
+        yield from bench.rows(
+            [f"{simulate} --genome {genome} --sex XY --events {events} --waves 0.02 -o {name}"], runs=1
+        )
         call = f"cnveyor call -q -t 2 {name}.depth.parquet -o {name}"
         yield from bench.rows([*stages(name), call], seconds_a_read * bases * 30 / 150, runs=1)
     yield from bench.rows(["sample-section -q -t 1 x.prior.parquet --section 3000 -o x.one.parquet"])
@@ -139,7 +148,9 @@ def main() -> None:
             if not (bench.folder / f"{name}.fa.fai").exists():
                 repeat(bench, args.bam.resolve(), args.reference.resolve(), copies, name)
             table(f"The {name} BAM", HEADER, alignments(bench, name))
-            seconds_a_read = bench.last[0].wall / int(bench.shell(f"samtools idxstats {name}.bam | awk '{{ n += $3 }} END {{ print n }}'"))
+            seconds_a_read = bench.last[0].wall / int(
+                bench.shell(f"samtools idxstats {name}.bam | awk '{{ n += $3 }} END {{ print n }}'")
+            )
             if f"{name}-kinds" not in args.skip:
                 table(f"Other inputs and tools, {name}", HEADER, other_kinds(bench, name))
         if "genomes" not in args.skip:

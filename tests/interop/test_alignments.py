@@ -69,7 +69,9 @@ def test_a_damaged_cram_gives_an_error_or_the_right_result(shell: Shell, folder:
     cut = [clean[:length] for length in [*places, *containers, len(clean) - 38]]
     flipped = [clean[:at] + bytes([clean[at] ^ 1 << at % 8]) + clean[at + 1 :] for at in [*places, *containers]]
     for damaged in cut + flipped:
-        done = subprocess.run(["depth", "-", "-o", "d.parquet"], cwd=folder, input=damaged, capture_output=True, check=False)
+        done = subprocess.run(
+            ["depth", "-", "-o", "d.parquet"], cwd=folder, input=damaged, capture_output=True, check=False
+        )
         if done.returncode == 0 and len(damaged) == len(clean):
             assert (folder / "d.parquet").read_bytes() == (folder / "small.parquet").read_bytes()
         else:

@@ -23,7 +23,8 @@ def test_truvari_matches_the_vcf_to_the_truth(shell: Shell, folder: Path) -> Non
         info = f"SVTYPE={kind};END={end};SVLEN={int(end) - int(start)}"
         lines.append(f"{contig}\t{start}\t.\tN\t<{kind}>\t.\tPASS\t{info}\tGT\t0/1")
     (folder / "truth.vcf").write_text("\n".join(lines) + "\n")
-    shell("bgzip truth.vcf; tabix truth.vcf.gz; truvari bench -b truth.vcf.gz -c s.vcf.gz --passonly --pctseq 0 -o truvari")
+    shell("bgzip truth.vcf; tabix truth.vcf.gz")
+    shell("truvari bench -b truth.vcf.gz -c s.vcf.gz --passonly --pctseq 0 -o truvari")
     summary = json.loads((folder / "truvari/summary.json").read_text())
     assert (summary["TP-base"], summary["FP"], summary["FN"]) == (12, 0, 0)
 
@@ -33,7 +34,9 @@ def rewrite_with_pyarrow(source: Path, target: Path) -> None:
 
 
 def rewrite_with_duckdb(source: Path, target: Path) -> None:
-    pairs = ((key.decode(), value.decode().replace("'", "''")) for key, value in pq.read_metadata(source).metadata.items())
+    pairs = (
+        (key.decode(), value.decode().replace("'", "''")) for key, value in pq.read_metadata(source).metadata.items()
+    )
     metadata = ", ".join(f"'{key}': '{value}'" for key, value in pairs)
     duckdb.sql(f"COPY (FROM '{source}') TO '{target}' (KV_METADATA {{{metadata}}})")
 
@@ -54,5 +57,9 @@ def test_a_changed_file_is_refused(shell: Shell, folder: Path, change: str, caus
     table = pq.read_table(folder / "s.depth.parquet")
     changed = {"sort": table.sort_by("fragments"), "slice": table.slice(5), "strip": table.replace_schema_metadata()}
     pq.write_table(changed[change], folder / "changed.parquet")
-    done = subprocess.run(["prior", "changed.parquet", "-o", "p.parquet"], cwd=folder, text=True, capture_output=True, check=False)
-    assert done.returncode == 1 and "changed.parquet" in done.stderr and cause in done.stderr.split("changed.parquet")[1]
+    done = subprocess.run(
+        ["prior", "changed.parquet", "-o", "p.parquet"], cwd=folder, text=True, capture_output=True, check=False
+    )
+    assert (
+        done.returncode == 1 and "changed.parquet" in done.stderr and cause in done.stderr.split("changed.parquet")[1]
+    )

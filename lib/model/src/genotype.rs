@@ -27,8 +27,8 @@ pub fn genotype(plan: &Plan, tracks: &Tracks, site: &Span) -> Option<Genotype> {
         .filter(|rows| !rows.is_empty())
         .unwrap_or_else(|| plan.layout.overlapping(site));
     let ploidy = plan.domain_of(&rows)?.ploidy;
-    let same = plan.domains_over(&rows).iter().filter(|domain| domain.ploidy == ploidy).map(|domain| &domain.rows);
-    let (first, last) = (same.clone().next()?.start, same.last()?.end);
+    let mut same = plan.domains_over(&rows).iter().filter(|domain| domain.ploidy == ploidy).map(|domain| &domain.rows);
+    let (first, last) = (same.clone().next()?.start, same.next_back()?.end);
     // Copy numbers are absolute here, even within a broad event.
     let domain = Domain { rows: intersection(&rows, &(first..last)), ploidy, level: 1.0 };
     let (usable, likelihood) = likelihood::over(plan, tracks, &domain, domain.rows.clone());

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use cnveyor_model::karyotype::Sex;
 
-use crate::text::{Text, is_missing};
+use crate::sheet::parse_sex;
+use crate::text::Text;
 
 pub fn read(path: &Path) -> Result<HashMap<String, Sex>> {
     let (mut columns, mut sexes) = (None, HashMap::new());
@@ -19,12 +20,7 @@ pub fn read(path: &Path) -> Result<HashMap<String, Sex>> {
             return Ok(());
         };
         if !row.field(0).starts_with(b"#") {
-            let sex = match String::from_utf8_lossy(row.field(sex)).to_lowercase().as_str() {
-                "male" | "m" | "xy" => Sex::Male,
-                "female" | "f" | "xx" => Sex::Female,
-                other if is_missing(other.as_bytes()) || ["unknown", "u", "auto"].contains(&other) => Sex::Unknown,
-                other => bail!("the sex {other:?} is not known; write male or female, or leave it empty"),
-            };
+            let sex = parse_sex(&String::from_utf8_lossy(row.field(sex)))?.unwrap_or_default();
             let name = row.text(sample)?;
             ensure!(sexes.insert(name.to_owned(), sex).is_none_or(|other| other == sex), "{name} has two sexes");
         }

@@ -74,7 +74,7 @@ fn from_split_read(clips: &[Clip]) -> impl Iterator<Item = Observation> {
     let clips = if clips.len() > MAX_CLIPS_OF_A_READ { &[] } else { clips };
     clips.iter().filter(|exit| exit.is_exit).filter_map(move |exit| {
         let shared = |entry: &Clip| i64::from(exit.offset.wrapping_sub(entry.offset) as i16);
-        let entries = clips.iter().filter(|entry| !entry.is_exit && !(entry.is_primary && exit.is_primary));
+        let entries = clips.iter().filter(|entry| !(entry.is_exit || entry.is_primary && exit.is_primary));
         let entry = entries
             .filter(|entry| (-SLACK_BP..=4 * SLACK_BP).contains(&shared(entry)))
             .min_by_key(|e| shared(e).abs())?;
