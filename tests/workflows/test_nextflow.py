@@ -96,5 +96,7 @@ def test_on_slurm(study: Study, tmp_path: Path) -> None:
 @pytest.mark.nextflow
 @pytest.mark.image
 def test_in_the_image(study: Study, image: str, image_env: dict[str, str], tmp_path: Path) -> None:
+    # Nextflow starts Apptainer with an empty environment, so APPTAINER_NO_PRIVS does not reach it.
+    (tmp_path / "nextflow.config").write_text("apptainer.runOptions = '--no-privs'\n")
     run(*command(study, "-profile", "apptainer"), "--container", image, cwd=tmp_path, env=image_env)
     study.assert_equal(tmp_path / RESULTS)
