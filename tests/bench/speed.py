@@ -60,7 +60,7 @@ def repeat(bench: Bench, source: Path, reference: Path, copies: int, name: str) 
     length = int(bench.shell(f"samtools idxstats '{source}' | head -1 | cut -f2"))
     header = "@HD\tVN:1.6\tSO:coordinate\n" + "".join(f"@SQ\tSN:c{i}\tLN:{length}\n" for i in range(copies))
     (bench.folder / "header.sam").write_text(header + "@RG\tID:1\tSM:s\n")
-    rename = f"samtools view -F4 '{source}' | awk -v OFS='\\t' -v c=c$i '{{ $3 = c; print }}'"
+    rename = f"samtools view -F4 '{source}' | sed \"s/\\t[^\\t]*/\\tc$i/2\""
     each = f"for i in $(seq 0 {copies - 1}); do"
     bench.shell(f"(cat header.sam; {each} {rename}; done) | samtools view -@2 -b -o {name}.bam")
     bench.shell(f"samtools index -@2 {name}.bam")
@@ -71,7 +71,7 @@ def stages(name: str) -> list[str]:
     return [
         f"prior -q -t 2 {name}.depth.parquet -o x.prior.parquet",
         "sample-section -q -t 2 x.prior.parquet -o x.part.parquet",
-        "merge-sections -q -t 2 x.prior.parquet x.part.parquet -o x.calls.parquet --vcf x.vcf.gz --bed x.bed --seg x.seg",
+        "merge-sections -q -t 2 x.prior.parquet x.part.parquet -o x.calls.parquet --vcf x.vcf.gz --bed x.bed",
     ]
 
 
