@@ -22,6 +22,7 @@ fn every_shape_of_a_table_gives_the_same_depth() {
         each(&|f| format!("\"{}\",{},{},{}", f[0], f[1], f[2], f[3])),
         each(&|f| format!("{}\t{}\t{}\tname\t{}", f[0], f[1], f[2], f[3])),
         each(&|f| format!("{}\t{}\t{}\t{}", f[0], next(f[1]), f[2], f[3])),
+        format!("{clean}Total\t435000\t465000\t3000\n"),
         clean.lines().rev().map(|line| format!("{line}\n")).collect(),
         "fixedStep chrom=chr1 start=1 step=1000 span=1000\n".to_owned() + &each(&|f| f[3].into()),
         "variableStep chrom=chr1 span=1000\n".to_owned() + &each(&|f| format!("{} {}", next(f[1]), f[3])),

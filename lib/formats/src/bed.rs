@@ -19,7 +19,7 @@ pub fn interval(row: &Row) -> Result<Interval> {
 pub fn read_with<T>(text: Text, rest: impl Fn(&Row) -> Result<T>) -> Result<Vec<(Interval, T)>> {
     let (mut records, mut skipped, path) = (Vec::new(), None, text.path.clone());
     text.for_each_row(|row| {
-        if row.is_comment() {
+        if row.is_comment() || row.is_total() {
         } else if records.is_empty() && !row.is_position(1) && !row.is_position(2) {
             skipped = Some(row.line).filter(|_| !row.field(1).to_ascii_lowercase().ends_with(b"start"));
         } else {

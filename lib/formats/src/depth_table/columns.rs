@@ -62,7 +62,9 @@ impl Columns {
         let chosen: Vec<_> = columns.iter().filter(|(_, name)| wanted.is_none_or(|wanted| name == wanted)).collect();
         let (column, name) = match (&chosen[..], wanted) {
             ([only], _) => (*only).clone(),
-            ([], None) => bail!("no column after the third holds numbers"),
+            ([], None) => {
+                bail!("no column after the third holds numbers; the order must be contig, start, end, values")
+            }
             ([], Some(wanted)) => bail!("no column is called {wanted}; it has {}", names()),
             (_, Some(wanted)) => bail!("several columns are called {wanted}"),
             (_, None) => bail!("it has several columns of values ({}); choose one with --sample", names()),
@@ -75,10 +77,7 @@ impl Columns {
     pub fn parse(&self, chunk: &Chunk, dialect: &Dialect) -> Result<Entries> {
         let mut entries = Entries::default();
         dialect.for_each_row(chunk, |row| {
-            if row.line >= self.first_line
-                && (row.field(1).first().is_some_and(u8::is_ascii_digit) && row.field(0).first() != Some(&b'#')
-                    || !row.is_comment())
-            {
+            if row.line >= self.first_line && !row.is_comment() && !row.is_total() {
                 let (start, end, value) = (row.position(1)?, row.position(2)?, row.number(self.column)?);
                 entries.push(row.field(0), start, end, value)?;
             }

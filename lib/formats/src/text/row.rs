@@ -55,6 +55,11 @@ impl Row<'_> {
         first.starts_with(b"#") || word.eq_ignore_ascii_case(b"track") || word.eq_ignore_ascii_case(b"browser")
     }
 
+    /// Whether this is the row of sums that a spreadsheet adds below a table.
+    pub fn is_total(&self) -> bool {
+        self.field(0).eq_ignore_ascii_case(b"total")
+    }
+
     pub fn text(&self, column: usize) -> Result<&str> {
         ensure!(column < self.width(), "it has {} columns, and at least {} are needed", self.width(), column + 1);
         str::from_utf8(self.field(column))

@@ -117,8 +117,7 @@ impl Layout {
                 self.names.len()
             );
         }
-        let is_total = row.field(0).eq_ignore_ascii_case(b"total");
-        if is_total || is_missing(row.field(contig)) || is_missing(row.field(start)) {
+        if row.is_total() || is_missing(row.field(contig)) || is_missing(row.field(start)) {
             piece.unplaced += 1;
             return Ok(());
         }
