@@ -37,7 +37,9 @@ def calibration(folder: Path, seed: int) -> Rows:
         run(folder, f"cnveyor simulate {design} --seed {seed} --format depth -o s")
         run(folder, f"cnveyor call s.depth.parquet {flags} -o s")
         truth = read_bed(folder / "s.truth.bed")
-        strong, weak, held = [], [], []
+        strong: list[tuple[bool, float]] = []
+        weak: list[tuple[bool, float]] = []
+        held = []
         for call, info in read_vcf(folder / "s.vcf.gz"):
             is_true = 2 * sum(call.overlap(event) for event in truth) >= call.end - call.start
             (strong if float(info["PROB"]) >= 0.9 else weak).append((is_true, float(info["PROB"])))
