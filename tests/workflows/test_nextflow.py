@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-import reftrace  # type: ignore
-import yaml  # type: ignore
+import reftrace
+import yaml
 from study import SAMPLES, WORKFLOWS, Study, records, run
 
 PIPELINE = WORKFLOWS / "nextflow"
