@@ -83,6 +83,7 @@ fn a_bad_table_is_refused_with_its_cause() {
         ("c\t0\t100\t1\nc\t50\t150\t1\n", "must not overlap"),
         ("c\t0\t100\t-0.2\nc\t100\t200\t0.1\n", "cnveyor cohort"),
         ("c\t0\t100\t1\nc\t100\t9999999999\t1\n", "over the limit"),
+        ("c\t0\t10\t1\nc\t10\t2050003000\t1\n", "the row that ends at 2050003000"),
         (&"x".repeat(20 << 20), "over the limit"),
     ] {
         work.write("s.bed", text);

@@ -11,6 +11,8 @@ use super::Table;
 
 /// Narrower rows are taken for depth by base.
 const MIN_WINDOW_BP: u32 = 10;
+/// More than a whole chromosome needs, so a row beyond it has a mistyped end, which would take gigabytes.
+const MAX_ROW_WINDOWS: usize = 25_000_000;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -134,7 +136,12 @@ impl Windows {
                     (pieces.last_mut().expect("there is a piece"), width.unwrap_or(self.per_base_window_bp));
                 piece.end = piece.end.max(end);
                 let windows = (piece.end - piece.start).div_ceil(window_bp) as usize;
-                self.count += windows - piece.values.len();
+                let added = windows - piece.values.len();
+                ensure!(
+                    added <= MAX_ROW_WINDOWS,
+                    "the row that ends at {end} is over the limit of {MAX_ROW_WINDOWS} windows of {window_bp} bp"
+                );
+                self.count += added;
                 ensure!(self.count <= WINDOWS, "it is over the limit of {WINDOWS} windows");
                 piece.values.resize(windows, if width.is_some() { value } else { 0.0 });
                 // Depth by base leaves out what is not covered, so there a gap is zero.

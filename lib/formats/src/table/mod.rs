@@ -5,6 +5,7 @@
 //! the bytes, so they survive a rewrite by another program and still catch damage, filtering and reordering.
 
 mod column;
+mod frugal;
 mod read;
 mod write;
 

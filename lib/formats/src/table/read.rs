@@ -14,6 +14,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, Parq
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+use super::frugal::Frugal;
 use super::*;
 use crate::input::InFile;
 
@@ -134,10 +135,12 @@ impl Table {
             let root = |name: &str| self.fields.get(name).copied().with_context(|| format!("it has no column {name}"));
             let roots = names.iter().map(|name| root(name.as_ref()));
             let mask = ProjectionMask::roots(self.metadata.parquet_schema(), roots.collect::<Result<Vec<_>, _>>()?);
-            let mut reader =
-                ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(&self.path)?, self.metadata.clone())
-                    .with_projection(mask)
-                    .with_batch_size(rows.len());
+            let mut reader = ParquetRecordBatchReaderBuilder::new_with_metadata(
+                Frugal(File::open(&self.path)?),
+                self.metadata.clone(),
+            )
+            .with_projection(mask)
+            .with_batch_size(rows.len());
             if self.group_rows[groups.start] != *rows {
                 reader = reader.with_offset(rows.start - self.group_rows[groups.start].start).with_limit(rows.len());
             }
