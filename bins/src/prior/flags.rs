@@ -119,7 +119,7 @@ pub struct ModelFlags {
     /// The length of a section
     #[arg(long, value_name = "BASES", default_value_t = Settings::default().section_bp, value_parser = bases)]
     section_length: u32,
-    /// The prior probability of a breakpoint between two windows [default: about 2e-6 a base, adapted to the sample; 1e-6 if published]
+    /// The prior probability of a breakpoint between two windows [default: about 2e-6 a base, adapted to the sample; 1e-7 if published]
     #[arg(long, value_parser = between(1e-12..=0.5))]
     lambda: Option<f64>,
     /// The number of states [default: copy numbers 0 to 3 over the ploidy; 5 if published, or 3 for a pair]

@@ -47,7 +47,7 @@ impl Settings {
     pub(super) fn lambda_for(&self, window_bp: u32, steps_per_bp: f64, rarity: f64) -> f64 {
         // Artefacts alone make about 2e-6 steps a base in a real genome.
         let per_base =
-            if self.model == Model::Counts { (steps_per_bp - 2e-6).clamp(2e-6 * rarity, 2e-5) } else { 1e-6 };
+            if self.model == Model::Counts { (steps_per_bp - 2e-6).clamp(2e-6 * rarity, 2e-5) } else { 1e-7 };
         self.lambda.unwrap_or((per_base * f64::from(window_bp)).min(0.01))
     }
 }
