@@ -54,12 +54,14 @@ pub fn run(args: Args) -> Result<()> {
 
     let with_measures = args.prior.model.needs_measures();
     let sample = depth::load(&args.inputs, &args.depth, &args.scope, with_measures)?;
+    // Genes of another assembly stop the run before the sampling.
     args.report.genes(&sample.layout.contigs, sample.layout.exact_lengths)?;
     let window = Some(sample.layout.window_bp);
     let load_other = |path: &Path, is_control: bool| {
         let sample = args.control_sample.clone().filter(|_| is_control);
         let flags = depth::Flags { sample, sample_name: None, window, ..args.depth.clone() };
-        depth::load(&[path.into()], &flags, &args.scope, with_measures)
+        let scope = Scope { no_junctions: args.scope.no_junctions || !is_control, ..args.scope.clone() };
+        depth::load(&[path.into()], &flags, &scope, with_measures)
     };
     let (prior, _) = prior::build(&args.inputs[0], sample, &args.prior, &args.scope, load_other)?;
 

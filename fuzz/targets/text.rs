@@ -13,11 +13,11 @@ use cnveyor_model::layout::Layout;
 
 fn read_all(path: &Path) -> anyhow::Result<()> {
     let contigs = vec![Contig { name: "c".into(), length: 250 }];
-    drop(depth_table::read_depth(Input::open(path)?, None, None, None, 100_000));
+    drop(depth_table::read_depth(Input::open(path)?, None, depth_table::Reading { values: None, window_bp: Some(100_000) }));
     drop(matrix::read(Input::open(path)?, &Default::default(), path));
     drop(sheet::read(Text::open(path)?, |input| Ok(input.into())));
     drop((bed::read(path), vcf::read_variants(path), genes::read(path), thresholds::read(path, &contigs)));
-    fasta::composition(path, &Layout::new(contigs, true, 100, &[Span { contig: 0, start: 0, end: 250 }])?).map(drop)
+    fasta::composition(path, &Layout::new(contigs, true, 100, &[Span { contig: 0, start: 0, end: 250 }])?, &[]).map(drop)
 }
 
 libfuzzer_sys::fuzz_target!(

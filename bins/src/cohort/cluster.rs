@@ -9,7 +9,7 @@ use cnveyor_formats::cohort::{segments, smooth};
 use cnveyor_formats::input::InFile;
 use cnveyor_formats::output::{self, Outputs};
 use cnveyor_model::mgvd::cluster;
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::intersection;
 
 use super::flags::{ClusterFlags, ExpectedModel, ModelName, ScopeFlags};
 use crate::progress;

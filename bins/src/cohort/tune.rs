@@ -10,7 +10,7 @@ use cnveyor_model::mgvd::cohort::Cohort;
 use cnveyor_model::mgvd::probes::Source;
 use cnveyor_model::mgvd::published::tune::{Search, Trial};
 use cnveyor_model::mgvd::score::Settings;
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::intersection;
 
 use crate::progress;
 

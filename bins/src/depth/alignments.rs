@@ -3,32 +3,24 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use cnveyor_formats::alignments::Reader;
 use cnveyor_formats::fasta;
 use cnveyor_formats::input::{InFile, Input, stem};
-use cnveyor_model::depth::{Depth, Rules, Tally, region};
-use cnveyor_model::genome::{Contig, listed};
+use cnveyor_model::depth::{DEFAULT_WINDOW_BP, Depth, Rules, Tally, region};
+use cnveyor_model::genome::{first_difference, listed};
 use cnveyor_model::layout::Layout;
 
-use super::{DEFAULT_WINDOW_BP, Flags, Scope};
+use super::{Flags, Scope};
 use crate::progress;
 
 fn ensure_one_genome(readers: &[Reader]) -> Result<()> {
     let first = &readers[0];
     for (index, reader) in readers.iter().enumerate().skip(1) {
-        let (ours, theirs, name) = (&first.header.contigs, &reader.header.contigs, reader.path.display());
-        let same = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
-        let show = |contigs: &[Contig]| {
-            contigs.get(same).map_or("nothing".into(), |c| format!("{} of {} bases", c.name, c.length))
-        };
-        ensure!(
-            ours == theirs,
-            "{name}: its header has {} where {} has {}",
-            show(theirs),
-            first.path.display(),
-            show(ours)
-        );
+        let name = reader.path.display();
+        if let Some([own, other]) = first_difference([&reader.header.contigs, &first.header.contigs]) {
+            bail!("{name}: its header has {own} where {} has {other}", first.path.display());
+        }
         let is_same = |earlier: &Reader| same_file::is_same_file(&earlier.path, &reader.path).unwrap_or(false);
         ensure!(!readers[..index].iter().any(is_same), "{name}: it is given twice");
     }
@@ -63,8 +55,11 @@ pub(super) fn count(first: Input, others: &[PathBuf], flags: &Flags, scope: &Sco
         rules.within = region::with_margins(&rules.layout, &region::with_baseline(&rules.layout, &targets));
     }
     // The reference comes first, so that a wrong one is refused before the long read.
-    let composition =
-        flags.reference.as_ref().map(|reference| fasta::composition(reference, &rules.layout)).transpose()?;
+    let composition = flags
+        .reference
+        .as_ref()
+        .map(|reference| fasta::composition(reference, &rules.layout, &rules.within))
+        .transpose()?;
 
     let bar = progress::bar("Counting reads", readers.iter().map(|reader| reader.size).sum());
     let mut tally = Tally::new(&rules);

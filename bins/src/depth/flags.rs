@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use cnveyor_formats::depth_table::Values;
+use cnveyor_formats::depth_table::{Reading, Values};
 use cnveyor_model::genome::{Names, Span, union};
 use cnveyor_model::layout::Layout;
 
 use crate::values::{bases, one_of};
-
-pub const DEFAULT_WINDOW_BP: u32 = 100;
 
 /// The flags that `depth` and `prior` share.
 #[derive(Args, Clone, Default)]
@@ -62,6 +60,10 @@ pub struct Flags {
 }
 
 impl Flags {
+    pub(super) fn reading(&self) -> Reading {
+        Reading { values: self.values, window_bp: self.window }
+    }
+
     /// The files that these flags name.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.reference, &self.gc, &self.mappability].into_iter().flatten()

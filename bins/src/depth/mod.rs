@@ -12,7 +12,7 @@ use cnveyor_formats::output::Outputs;
 use cnveyor_formats::{depth, depth_table, fasta};
 use cnveyor_model::depth::{Depth, region};
 
-pub use flags::{DEFAULT_WINDOW_BP, Flags, Scope};
+pub use flags::{Flags, Scope};
 
 /// Count a sample's reads in windows (CONY stage 1 of 4)
 #[derive(Parser)]
@@ -55,7 +55,7 @@ fn restricted(mut depth: Depth, scope: &Scope) -> Result<Depth> {
 
 fn with_reference(mut depth: Depth, reference: Option<&Path>) -> Result<Depth> {
     if let Some(reference) = reference {
-        (depth.gc_percent, depth.n_percent) = fasta::composition(reference, &depth.layout)?;
+        (depth.gc_percent, depth.n_percent) = fasta::composition(reference, &depth.layout, &[])?;
     }
     Ok(depth)
 }
@@ -80,8 +80,7 @@ pub fn load(inputs: &[PathBuf], flags: &Flags, scope: &Scope, with_measures: boo
             with_reference(depth, reference)?
         }
         (Kind::Text, 1) => {
-            let depth =
-                depth_table::read_depth(input, flags.sample.as_deref(), flags.values, flags.window, DEFAULT_WINDOW_BP)?;
+            let depth = depth_table::read_depth(input, flags.sample.as_deref(), flags.reading())?;
             with_reference(restricted(depth, scope).in_file(&path)?, reference)?
         }
         _ => restricted(alignments::count(input, &inputs[1..], flags, scope)?, scope).in_file(&path)?,
@@ -89,6 +88,16 @@ pub fn load(inputs: &[PathBuf], flags: &Flags, scope: &Scope, with_measures: boo
     if !with_measures {
         (depth.reads, depth.bases) = Default::default();
     }
+    finished(depth, flags)
+}
+
+/// One sample of a table that has several.
+pub fn load_column(table: &depth_table::Wide, sample: usize, flags: &Flags) -> Result<Depth> {
+    finished(with_reference(table.depth(sample, flags.reading())?, flags.reference.as_deref())?, flags)
+}
+
+/// Adds the tracks and the name that the flags give.
+fn finished(mut depth: Depth, flags: &Flags) -> Result<Depth> {
     flags.gc.iter().try_for_each(|track| depth_table::add_gc(&mut depth, track))?;
     flags.mappability.iter().try_for_each(|track| depth_table::add_mappability(&mut depth, track))?;
     flags.sample_name.iter().for_each(|name| depth.sample = name.clone());

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use cnveyor_formats::part::{self, Origin};
 use cnveyor_formats::{depth, prior, table};
 use cnveyor_model::posterior::Posterior;
+use cnveyor_model::ranges::{intersection, stretches_where};
 use cnveyor_model::sampler::Settings;
 use cnveyor_model::shard::Shard;
-use cnveyor_model::stats::{intersection, stretches_where};
 use rayon::prelude::*;
 
 struct Part<'a> {

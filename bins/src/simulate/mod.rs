@@ -9,9 +9,9 @@ use clap::ValueEnum;
 use cnveyor_formats::input::stem;
 use cnveyor_formats::output::{Outputs, with_suffix};
 use cnveyor_formats::{alignments, bed, depth, fasta};
+use cnveyor_model::depth::DEFAULT_WINDOW_BP;
 use cnveyor_model::simulate;
 
-use crate::depth::DEFAULT_WINDOW_BP;
 use crate::values::bases;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

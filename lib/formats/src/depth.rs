@@ -67,7 +67,7 @@ pub fn write(sink: impl Write + Send, depth: &Depth) -> Result<()> {
             .chain(junctions::columns(&depth.junctions, layout, &rows))
             .collect()
     };
-    table::write(sink, KIND, &description, layout.rows(), block).map(drop)
+    table::write(sink, KIND, &description, layout.rows(), block)
 }
 
 /// The paper's two measures are the largest columns, so they are read only when `with_measures` asks for them.

@@ -61,7 +61,7 @@ pub fn write(sink: impl Write + Send, origin: Origin, layout: &Layout, posterior
     };
     let description =
         Description { origin, diagnostics: posteriors.iter().map(|posterior| posterior.diagnostics).collect() };
-    table::write(sink, KIND, &description, lives.len(), block).map(drop)
+    table::write(sink, KIND, &description, lives.len(), block)
 }
 
 pub fn read(path: &Path) -> Result<(Origin, Vec<Posterior>)> {

@@ -56,7 +56,6 @@ pub fn write(sink: impl Write + Send, prior: &Prior, inputs: Vec<String>) -> Res
             .collect()
     };
     table::write(sink, KIND, &Description { identity: identity(prior)?, inputs, plan }, plan.layout.rows(), block)
-        .map(drop)
 }
 
 /// An open prior file, of which only the plan has been read.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::genome::{Span, union};
+use crate::genome::{Span, touches, union};
 
 /// A true or a called variant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,12 +74,11 @@ fn joint_bases(a: &[Span], b: &[Span]) -> u64 {
     bases(&union([a, b].concat()))
 }
 
-/// Those of the sorted `others` that `span` matches.
+/// Whether `span` matches any of the sorted `others`.
 fn is_matched(span: &Span, others: &[Span]) -> bool {
     let from = (span.contig, span.start.saturating_sub(span.length_bp()));
     let near = others[others.partition_point(|other| (other.contig, other.start) < from)..].iter();
-    near.take_while(|other| other.contig == span.contig && other.start < span.end)
-        .any(|other| 2 * u64::from(other.overlap_bp(span)) >= span.length_bp().max(other.length_bp()).into())
+    near.take_while(|other| other.contig == span.contig && other.start < span.end).any(|other| other.matches(span))
 }
 
 /// `genome_bp` is needed for false positive rates. Events shorter than `min_bp` can match, but are not counted.
@@ -104,9 +103,9 @@ pub fn evaluate(truth: &[Event], calls: &[Event], genome_bp: Option<u64>, min_bp
             let from_bp = PAPER_SIZES_BP.into_iter().rfind(|&size| size <= span.length_bp()).unwrap_or(0);
             let class =
                 detection.entry((is_gain, from_bp)).or_insert(Detection { is_gain, from_bp, truth: 0, detected: 0 });
-            let next = called.get(called.partition_point(|call| (call.contig, call.end) <= (span.contig, span.start)));
+
             class.truth += 1;
-            class.detected += u64::from(next.is_some_and(|call| call.overlap_bp(span) > 0));
+            class.detected += u64::from(touches(span, &called));
         }
         let (true_bp, called_bp) = (joint_bases(&truth, &[]), bases(&called));
         let shared_bp = true_bp + called_bp - joint_bases(&truth, &called);

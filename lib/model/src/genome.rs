@@ -25,6 +25,11 @@ impl Span {
         self.end - self.start
     }
 
+    /// Whether the two overlap by half of each.
+    pub fn matches(&self, other: &Span) -> bool {
+        2 * u64::from(self.overlap_bp(other)) >= self.length_bp().max(other.length_bp()).into()
+    }
+
     pub fn overlap_bp(&self, other: &Span) -> u32 {
         if self.contig == other.contig {
             self.end.min(other.end).saturating_sub(self.start.max(other.start))
@@ -34,15 +39,28 @@ impl Span {
     }
 }
 
+/// What each list has at the first place where they differ, for a message.
+pub fn first_difference(lists: [&[Contig]; 2]) -> Option<[String; 2]> {
+    let same = lists[0].iter().zip(lists[1]).take_while(|(a, b)| a == b).count();
+    let show = |contig: &Contig| format!("{} of {} bases", contig.name, contig.length);
+    (lists[0] != lists[1]).then(|| lists.map(|list| list.get(same).map_or("nothing".into(), show)))
+}
+
+/// Whether `span` overlaps any of `spans`, which are sorted and apart.
+pub fn touches(span: &Span, spans: &[Span]) -> bool {
+    let next = spans.partition_point(|other| (other.contig, other.end) <= (span.contig, span.start));
+    spans.get(next).is_some_and(|other| other.overlap_bp(span) > 0)
+}
+
 /// Sorts spans and joins those that touch.
 pub fn union(mut spans: Vec<Span>) -> Vec<Span> {
     spans.sort_unstable();
     spans.dedup_by(|next, kept| {
-        let touches = next.contig == kept.contig && next.start <= kept.end;
-        if touches {
+        let joins = next.contig == kept.contig && next.start <= kept.end;
+        if joins {
             kept.end = kept.end.max(next.end);
         }
-        touches
+        joins
     });
     spans
 }

@@ -6,7 +6,8 @@ use crate::calls::MIN_LOG2_RATIO;
 use crate::genome::Span;
 use crate::likelihood::{self, States};
 use crate::prior::{Domain, Plan, Tracks};
-use crate::stats::{intersection, ln_sum_exp};
+use crate::ranges::intersection;
+use crate::stats::ln_sum_exp;
 
 /// A site is listed because it varies, so the expected copy number gets less weight than in discovery.
 const EXPECTED_WEIGHT: f64 = 0.7;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::genome::{Contig, Span};
 use crate::limits;
+use crate::ranges::holding;
 
 /// Consecutive windows. All have the layout's width, but the last may be shorter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,8 +52,7 @@ impl Layout {
 
     /// The runs that hold any of `rows`.
     pub fn runs_over(&self, rows: &Range<usize>) -> &[Run] {
-        let rest = &self.runs[self.runs.partition_point(|run| run.rows.end <= rows.start)..];
-        &rest[..rest.partition_point(|run| run.rows.start < rows.end)]
+        &self.runs[holding(&self.runs, rows, |run| &run.rows)]
     }
 
     fn window_of(&self, run: &Run, row: usize) -> Span {

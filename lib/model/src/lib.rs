@@ -15,6 +15,7 @@ pub mod limits;
 pub mod mgvd;
 pub mod posterior;
 pub mod prior;
+pub mod ranges;
 pub mod sampler;
 pub mod shard;
 pub mod simulate;

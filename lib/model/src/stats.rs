@@ -1,7 +1,5 @@
 //! Small robust estimators and helpers for probabilities.
 
-use std::ops::Range;
-
 use libm::{erfc, exp, log};
 
 /// The standard deviation of a normal distribution, in units of its median absolute deviation.
@@ -57,31 +55,6 @@ pub fn normal_below(z: f64) -> f64 {
     erfc(-z / std::f64::consts::SQRT_2) / 2.0
 }
 
-/// The maximal stretches of `range` over which `key` is constant, each with its key.
-pub fn stretches<K: PartialEq>(
-    range: Range<usize>,
-    key: impl Fn(usize) -> K,
-) -> impl Iterator<Item = (Range<usize>, K)> {
-    let mut start = range.start;
-    std::iter::from_fn(move || {
-        let first = (start < range.end).then_some(start)?;
-        let value = key(first);
-        start = (first + 1..range.end).find(|&i| key(i) != value).unwrap_or(range.end);
-        Some((first..start, value))
-    })
-}
-
-/// The maximal stretches of `range` where `holds` is true.
-pub fn stretches_where(range: Range<usize>, holds: impl Fn(usize) -> bool) -> impl Iterator<Item = Range<usize>> {
-    stretches(range, holds).filter_map(|(stretch, holds)| holds.then_some(stretch))
-}
-
-/// The part of `a` that is also in `b`.
-pub fn intersection(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
-    let start = a.start.max(b.start);
-    start..a.end.min(b.end).max(start)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -93,11 +66,5 @@ mod tests {
         assert_eq!(median(&mut []), None);
         assert_eq!(weighted_median(vec![(1.0, 1.0), (7.0, 5.0), (2.0, 1.0)]), Some(7.0));
         assert_eq!(weighted_median(vec![(1.0, 0.0)]), None);
-    }
-
-    #[test]
-    fn stretches_tile_their_range() {
-        let keys = [1, 1, 2, 1, 1];
-        assert_eq!(stretches(1..5, |i| keys[i]).collect::<Vec<_>>(), [(1..2, 1), (2..3, 2), (3..5, 1)]);
     }
 }

@@ -1,6 +1,6 @@
 //! The genes that a report shows.
 
-use cnveyor_model::genome::{Span, union};
+use cnveyor_model::genome::{Span, touches, union};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -13,11 +13,8 @@ pub struct Gene {
 /// The genes that overlap any of `views`, in order. Overlapping records with one name, such as transcripts, become one.
 pub fn within(genes: &[Gene], views: Vec<Span>) -> Vec<Gene> {
     let views = union(views);
-    let is_seen = |Gene { span, .. }: &&Gene| {
-        let next = views.partition_point(|view| (view.contig, view.end) <= (span.contig, span.start));
-        views.get(next).is_some_and(|view| view.overlap_bp(span) > 0)
-    };
-    let mut seen: Vec<_> = genes.iter().filter(is_seen).cloned().collect();
+
+    let mut seen: Vec<_> = genes.iter().filter(|gene| touches(&gene.span, &views)).cloned().collect();
     seen.sort_unstable_by(|a, b| (&a.name, a.span).cmp(&(&b.name, b.span)));
     seen.dedup_by(|next, kept| {
         let is_same = next.name == kept.name && next.span.overlap_bp(&kept.span) > 0;

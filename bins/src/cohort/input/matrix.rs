@@ -16,8 +16,6 @@ use cnveyor_model::mgvd::{sex, survey};
 use super::{InputFlags, Sheet, log_sexes};
 use crate::values::one_of;
 
-const UNITS: [(&str, Unit); 3] = [("bp", Unit::Bases), ("kb", Unit::Kilobases), ("mb", Unit::Megabases)];
-
 #[derive(Args)]
 #[command(next_help_heading = "Columns of a matrix [default: told from the header]")]
 pub struct ColumnFlags {
@@ -34,7 +32,7 @@ pub struct ColumnFlags {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["start_column", "end_column"])]
     position_column: Option<String>,
     /// The unit of the positions
-    #[arg(long, value_name = "UNIT", ignore_case = true, value_parser = one_of(&UNITS))]
+    #[arg(long, value_name = "UNIT", ignore_case = true, value_parser = one_of(&Unit::NAMES))]
     position_unit: Option<Unit>,
     /// Take only these columns as samples
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]

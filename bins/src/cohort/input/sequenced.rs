@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use cnveyor_formats::cohort::spool::Spool;
 use cnveyor_formats::cohort::stack::Stacker;
-use cnveyor_formats::depth_table;
+use cnveyor_formats::depth_table::Wide;
 use cnveyor_formats::input::{InFile, Input, Kind};
 use cnveyor_model::depth::Depth;
 use cnveyor_model::karyotype::Sex;
@@ -19,24 +20,39 @@ use super::{InputFlags, Sheet, log_sexes};
 use crate::depth::{self, Flags, Scope};
 use crate::progress;
 
-/// A sample's file, and its column if that is a table of several.
-type Member<'a> = (&'a PathBuf, Option<String>);
+/// Where a sample is.
+struct Member<'a> {
+    path: &'a PathBuf,
+    /// The file's values and the sample's place among them, if it is a table of several.
+    column: Option<(Arc<Wide>, usize)>,
+}
 
-fn members(flags: &InputFlags) -> Result<Vec<Member<'_>>> {
-    let mut members = Vec::new();
+impl Member<'_> {
+    fn load(&self, flags: &Flags) -> Result<Depth> {
+        let scope = Scope { no_junctions: true, ..Default::default() };
+        match &self.column {
+            Some((table, sample)) => depth::load_column(table, *sample, flags),
+            None => depth::load(std::slice::from_ref(self.path), flags, &scope, false),
+        }
+    }
+}
+
+fn members<'a>(flags: &'a InputFlags, output: &Path) -> Result<Vec<Member<'a>>> {
+    let (mut members, mut names) = (Vec::new(), Vec::new());
     for path in &flags.inputs {
         // A pipe can be read only once.
         let input = path.is_file().then(|| Input::open(path)).transpose()?.filter(|input| input.kind() == Kind::Text);
-        let mut columns = input.map(depth_table::samples).transpose()?.unwrap_or_default();
-        if columns.is_empty() {
-            members.push((path, None));
+        let wide = input.map(|input| Wide::read(input, |name| flags.columns.admits(name), output)).transpose()?;
+        if let Some(table) = wide.flatten().map(Arc::new) {
+            names.extend(table.columns.iter().map(|(_, name)| name.clone()));
+            members
+                .extend((0..table.columns.len()).map(|sample| Member { path, column: Some((table.clone(), sample)) }));
+        } else {
+            names.push(path.display().to_string());
+            members.push(Member { path, column: None });
         }
-        columns.retain(|column| flags.columns.admits(column));
-        members.extend(columns.into_iter().map(|column| (path, Some(column))));
     }
-    check_count(
-        &members.iter().map(|(path, column)| column.clone().unwrap_or(path.display().to_string())).collect::<Vec<_>>(),
-    )?;
+    check_count(&names)?;
     Ok(members)
 }
 
@@ -53,16 +69,12 @@ fn aligned(depth: Depth, first: &Depth) -> Result<Depth> {
 }
 
 pub fn read(flags: &InputFlags, sheet: &Sheet, output: &Path) -> Result<(Cohort, Spool)> {
-    let members = members(flags)?;
-    let load = |(path, column): &Member, flags: &Flags| {
-        let scope = Scope { no_junctions: true, ..Default::default() };
-        depth::load(std::slice::from_ref(path), &Flags { sample: column.clone(), ..flags.clone() }, &scope, false)
-    };
-    let first = load(&members[0], &flags.depth)?;
+    let members = members(flags, output)?;
+    let first = members[0].load(&flags.depth)?;
     ensure!(
         first.targets.is_empty(),
         "{}: it was made with --region; give that to the later stages",
-        members[0].0.display()
+        members[0].path.display()
     );
     let later_flags = Flags {
         reference: None,
@@ -76,9 +88,9 @@ pub fn read(flags: &InputFlags, sheet: &Sheet, output: &Path) -> Result<(Cohort,
     let (mut paths, mut sexes) = (HashMap::new(), Vec::new());
     for (index, member) in progress::bar("Correcting", Some(members.len() as u64)).wrap_iter(members.iter().enumerate())
     {
-        let path = member.0;
+        let path = member.path;
         let depth =
-            if index == 0 { first.clone() } else { aligned(load(member, &later_flags)?, &first).in_file(path)? };
+            if index == 0 { first.clone() } else { aligned(member.load(&later_flags)?, &first).in_file(path)? };
         if let Some(other) = paths.insert(depth.sample.clone(), path) {
             bail!("{} and {} both hold the sample {}", other.display(), path.display(), depth.sample);
         }

@@ -8,10 +8,10 @@ use cnveyor_model::depth::Operation;
 use cnveyor_model::simulate::{self, Design, Read};
 use noodles_bgzf::io::writer::{Builder, CompressionLevel};
 use noodles_core::Position;
-use noodles_csi::binning_index::Indexer;
-use noodles_csi::binning_index::index::reference_sequence::{bin::Chunk, index::BinnedIndex};
+use noodles_csi::binning_index::index::reference_sequence::bin::Chunk;
 
-use crate::output::{Outputs, with_suffix};
+use crate::csi;
+use crate::output::Outputs;
 
 /// The smallest bin of a BAI index that holds the bases (SAM specification, section 5.3).
 fn bin(start: u32, end: u32) -> u16 {
@@ -63,7 +63,7 @@ fn write_sized(sink: &mut impl Write, bytes: &[u8]) -> std::io::Result<()> {
 
 /// Writes `path`, and a CSI index beside it.
 pub fn write_bam(outputs: &mut Outputs, path: &Path, design: &Design, sample: &str) -> Result<()> {
-    let mut indexer = Indexer::<BinnedIndex>::new(14, 6).expect("six levels of 16 kb bins are a valid scheme");
+    let mut indexer = csi::indexer();
     outputs.write(path, |sink| {
         let mut bgzf = Builder::default().set_compression_level(CompressionLevel::FAST).build_from_writer(sink);
         let lines: String =
@@ -91,9 +91,5 @@ pub fn write_bam(outputs: &mut Outputs, path: &Path, design: &Design, sample: &s
         }
         Ok(bgzf.finish().map(drop)?)
     })?;
-    outputs.write(&with_suffix(path, ".csi"), |sink| {
-        let mut writer = noodles_csi::io::Writer::new(sink);
-        writer.write_index(&indexer.build(design.contigs.len()))?;
-        Ok(writer.into_inner().finish().map(drop)?)
-    })
+    csi::write(outputs, path, &indexer.build(design.contigs.len()))
 }

@@ -89,7 +89,7 @@ pub fn write(sink: impl Write + Send, plan: &Plan, provenance: &Provenance, call
         convergence: calls.convergence.clone(),
         track: calls.track.clone(),
     };
-    table::write(sink, KIND, &description, calls.calls.len(), block).map(drop)
+    table::write(sink, KIND, &description, calls.calls.len(), block)
 }
 
 pub fn read(path: &Path) -> Result<(Provenance, Calls)> {

@@ -52,7 +52,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.table.finish(KIND, self.description).map(drop)
+        self.table.finish(KIND, self.description)
     }
 }
 

@@ -77,7 +77,7 @@ impl<'a, W: Write + Send> Writer<'a, W> {
     }
 
     pub fn finish(self, description: &Description) -> Result<()> {
-        self.table.finish(KIND, description).map(drop)
+        self.table.finish(KIND, description)
     }
 }
 

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cnveyor_model::mgvd::cohort::Cohort;
-use cnveyor_model::mgvd::probes::{Probes, Source, deinterleave, interleave, tiles, widened};
+use cnveyor_model::mgvd::probes::{Probes, Source, deinterleave, interleave, tiles};
 use cnveyor_model::mgvd::smooth::moving_average;
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::intersection;
 use rayon::prelude::*;
 
 use crate::table::{BLOCK_ROWS, Column, Kind, Table, Writer};
@@ -49,7 +49,7 @@ fn block(cohort: &Cohort, source: &dyn Source, rows: Range<usize>) -> Result<Vec
         (places_left.split_off_mut(..tile.len()).unwrap_or_default(), parts, tile)
     };
     tiles(&rows).map(job).collect::<Vec<_>>().into_par_iter().try_for_each(|(places, mut parts, tile)| {
-        let raw = source.read(widened(&tile, cohort.width / 2, cohort.probes()))?;
+        let raw = source.read(cohort.around(&tile, cohort.width / 2))?;
         let smoothed = moving_average(cohort, &raw, &tile);
         places.copy_from_slice(&smoothed.places);
         deinterleave(raw.values_of(&tile), &mut parts[..samples]);
@@ -78,7 +78,7 @@ pub fn write(sink: impl Write + Send, cohort: &Cohort, source: &dyn Source, prog
         writer.push(batch.par_iter().map(|rows| block(cohort, source, rows.clone())).collect::<Result<Vec<_>>>()?)?;
         progress(batch.iter().map(Range::len).sum());
     }
-    writer.finish(KIND, cohort).map(drop)
+    writer.finish(KIND, cohort)
 }
 
 /// One track of an open table. It holds the blocks of the rows that were last prepared.

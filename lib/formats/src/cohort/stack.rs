@@ -9,7 +9,8 @@ use cnveyor_model::mgvd::sequenced::{Counts, Probe, Runs, Stack, is_covered};
 use cnveyor_model::prior::Prior;
 use rayon::prelude::*;
 
-use super::spool::{Scratch, Spool};
+use super::spool::Spool;
+use crate::scratch::Scratch;
 
 pub struct Stacker {
     pub stack: Stack,

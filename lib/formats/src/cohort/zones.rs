@@ -55,7 +55,7 @@ pub fn write(sink: impl Write + Send, description: &Description, zones: &[Zone])
     for batch in zones.chunks(2 * size * rayon::current_num_threads()) {
         writer.push(batch.par_chunks(size).map(|zones| block(cohort, zones)))?;
     }
-    writer.finish(KIND, description).map(drop)
+    writer.finish(KIND, description)
 }
 
 pub fn read(path: &Path) -> Result<(Description, Vec<Zone>)> {

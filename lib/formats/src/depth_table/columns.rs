@@ -22,6 +22,17 @@ fn is_data(row: &Row) -> bool {
     !row.is_comment() && row.is_position(1) && row.is_position(2)
 }
 
+/// Whether a row from the table's first row of data onwards must have values.
+pub(super) fn has_values(row: &Row, first_line: usize) -> bool {
+    row.line >= first_line && !row.is_comment() && !row.is_total()
+}
+
+/// A column's name, if it says whose the values are.
+pub(super) fn sample_name(column: usize, name: &str) -> Option<String> {
+    let is_generic = name == (column + 1).to_string() || GENERIC_NAMES.contains(&name.to_ascii_lowercase().as_str());
+    (!is_generic).then(|| name.into())
+}
+
 impl Columns {
     /// The line of the first row of data, and the index and name of each column of values.
     pub fn all(first: &Chunk, dialect: &Dialect) -> Result<(usize, Vec<(usize, String)>)> {
@@ -69,15 +80,13 @@ impl Columns {
             (_, Some(wanted)) => bail!("several columns are called {wanted}"),
             (_, None) => bail!("it has several columns of values ({}); choose one with --sample", names()),
         };
-        let says_whose =
-            name != (column + 1).to_string() && !GENERIC_NAMES.contains(&name.to_ascii_lowercase().as_str());
-        Ok(Self { name: says_whose.then_some(name), column, first_line })
+        Ok(Self { name: sample_name(column, &name), column, first_line })
     }
 
     pub fn parse(&self, chunk: &Chunk, dialect: &Dialect) -> Result<Entries> {
         let mut entries = Entries::default();
         dialect.for_each_row(chunk, |row| {
-            if row.line >= self.first_line && !row.is_comment() && !row.is_total() {
+            if has_values(row, self.first_line) {
                 let (start, end, value) = (row.position(1)?, row.position(2)?, row.number(self.column)?);
                 entries.push(row.field(0), start, end, value)?;
             }

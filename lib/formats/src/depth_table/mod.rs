@@ -2,14 +2,18 @@
 
 mod columns;
 mod track;
+mod wide;
 mod wig;
 mod windows;
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
-use cnveyor_model::depth::{BASES_PER_FRAGMENT, Depth, Source};
+use cnveyor_model::depth::{BASES_PER_FRAGMENT, DEFAULT_WINDOW_BP, Depth, Source};
 use cnveyor_model::layout::Layout;
 
 pub use track::{add_gc, add_mappability};
+pub use wide::Wide;
 
 use crate::input::{InFile, Input, stem};
 use crate::pipeline::in_order;
@@ -22,6 +26,21 @@ use windows::{Entries, Windows};
 pub enum Values {
     Counts,
     Depth,
+}
+
+/// How to take a table as depth.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// `None` has it told from the values.
+    pub values: Option<Values>,
+    /// Without it, the table keeps its own windows, or gets the default ones if it has none.
+    pub window_bp: Option<u32>,
+}
+
+impl Reading {
+    fn per_base_window_bp(self) -> u32 {
+        self.window_bp.unwrap_or(DEFAULT_WINDOW_BP)
+    }
 }
 
 /// A table's values in windows. They are NaN where it has none.
@@ -54,20 +73,6 @@ fn read(input: Input, column: Option<&str>, window_bp: u32) -> Result<Table> {
     windows.finish(name).in_file(&path)
 }
 
-/// The names of a table's sample columns, if it has several.
-pub fn samples(input: Input) -> Result<Vec<String>> {
-    let text = Text::new(input)?;
-    let first = text.first_chunk().filter(|chunk| !wig::is_wig(chunk, &text.dialect));
-    let names = first.map(|chunk| Columns::all(chunk, &text.dialect).in_file(&text.path)).transpose()?;
-    Ok(names
-        .map(|(_, names)| names)
-        .filter(|names| names.len() > 1)
-        .into_iter()
-        .flatten()
-        .map(|(_, name)| name)
-        .collect())
-}
-
 /// Sums the counts of each `factor` windows.
 fn widened(layout: &Layout, counts: &[f32], window_bp: u32) -> Result<(Layout, Vec<f32>)> {
     let own = layout.window_bp;
@@ -80,16 +85,14 @@ fn widened(layout: &Layout, counts: &[f32], window_bp: u32) -> Result<(Layout, V
     ))
 }
 
-/// Reads one sample's depth. Without `window_bp`, the table keeps its own windows, or gets `default_bp` if it has none.
-pub fn read_depth(
-    input: Input,
-    column: Option<&str>,
-    kind: Option<Values>,
-    window_bp: Option<u32>,
-    default_bp: u32,
-) -> Result<Depth> {
+/// Reads one sample's depth.
+pub fn read_depth(input: Input, column: Option<&str>, reading: Reading) -> Result<Depth> {
     let path = input.path.clone();
-    let Table { name, mut layout, mut values, was_per_base } = read(input, column, window_bp.unwrap_or(default_bp))?;
+    as_depth(read(input, column, reading.per_base_window_bp())?, &path, reading)
+}
+
+fn as_depth(table: Table, path: &Path, Reading { values: kind, window_bp }: Reading) -> Result<Depth> {
+    let Table { name, mut layout, mut values, was_per_base } = table;
     if let Some(row) = values.iter().position(|&value| value < 0.0) {
         let window = layout.window(row);
         anyhow::bail!(
@@ -109,10 +112,10 @@ pub fn read_depth(
             .for_each(|(value, window)| *value *= window.length_bp() as f32 / BASES_PER_FRAGMENT as f32);
     }
     if let Some(window_bp) = window_bp.filter(|&width| width != layout.window_bp) {
-        (layout, values) = widened(&layout, &values, window_bp).in_file(&path)?;
+        (layout, values) = widened(&layout, &values, window_bp).in_file(path)?;
     }
     Ok(Depth {
-        sample: name.unwrap_or_else(|| stem(&path)),
+        sample: name.unwrap_or_else(|| stem(path)),
         source: if is_counts { Source::CountTable } else { Source::DepthTable },
         bases_per_fragment: (!is_counts).then_some(BASES_PER_FRAGMENT as f32),
         layout,

@@ -21,8 +21,8 @@ fn percentages(path: &Path, layout: &Layout) -> Result<Vec<Option<u8>>> {
         used.dedup();
         let lacking: Vec<_> =
             used.iter().filter(|&&contig| index[contig].is_none() && roles[contig] != Role::Minor).collect();
-        let lacking = || listed(lacking.iter().map(|&&contig| &layout.contigs[contig].name));
-        ensure!(lacking() == "none", "the sample has {}, which the track lacks; it has {}", lacking(), names.listed());
+        let shown = listed(lacking.iter().map(|&&contig| &layout.contigs[contig].name));
+        ensure!(lacking.is_empty(), "the sample has {shown}, which the track lacks; it has {}", names.listed());
         let largest = track.values.iter().copied().fold(0.0, f32::max);
         ensure!(largest <= 100.0, "it has a value of {largest}, and must hold shares or percentages");
         let scale = if largest <= 1.001 { 100.0 } else { 1.0 };

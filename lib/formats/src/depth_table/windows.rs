@@ -22,16 +22,29 @@ struct Entry {
 }
 
 /// The rows of one chunk, grouped by contig.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Entries(Vec<(String, Vec<Entry>)>);
 
+/// A value as a window holds it.
+#[inline]
+pub(super) fn stored(value: Option<f64>) -> Result<f32> {
+    ensure!(value.is_none_or(|value| value.abs() < 1e15), "the value is too large");
+    Ok(value.map_or(f32::NAN, |value| value as f32))
+}
+
 impl Entries {
+    /// The same rows, with other values.
+    pub fn with_values(&self, values: &[f32]) -> Self {
+        let mut copy = self.clone();
+        copy.0.iter_mut().flat_map(|(_, entries)| entries).zip(values).for_each(|(entry, &value)| entry.value = value);
+        copy
+    }
+
     #[inline]
     pub fn push(&mut self, contig: &[u8], start: u32, end: u32, value: Option<f64>) -> Result<()> {
         ensure!(start < end, "the start, {start}, is not before the end, {end}");
         ensure!(end <= CONTIG_BP, "the end is over the limit of {CONTIG_BP} bases");
-        ensure!(value.is_none_or(|value| value.abs() < 1e15), "the value is too large");
-        let entry = Entry { start, end, value: value.map_or(f32::NAN, |value| value as f32) };
+        let entry = Entry { start, end, value: stored(value)? };
         match self.0.last_mut().filter(|(name, _)| name.as_bytes() == contig) {
             Some((_, entries)) => entries.push(entry),
             None if contig.is_empty() => bail!("the contig is missing"),

@@ -8,7 +8,7 @@ use arrow_array::types::{Float32Type, Float64Type, Int32Type, UInt8Type, UInt32T
 use arrow_array::{Array, ArrayRef, BooleanArray, DictionaryArray, PrimitiveArray, StringArray, UInt32Array};
 use arrow_schema::DataType;
 use cnveyor_model::layout::Layout;
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::intersection;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// A type that a column can hold.

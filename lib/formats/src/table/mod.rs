@@ -12,8 +12,8 @@ mod write;
 use serde::{Deserialize, Serialize};
 
 pub use column::{Cell, Column, digest, window_columns};
+pub(crate) use read::load_metadata;
 pub use read::{Block, Table, kind_of, without_panic};
-pub(crate) use read::{load_metadata, ranges};
 pub use write::{Writer, write};
 
 /// The version of every table's layout.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use arrow_array::RecordBatch;
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::{consecutive, holding, intersection};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use rayon::prelude::*;
@@ -42,8 +42,6 @@ pub fn kind_of(path: &Path) -> Result<Option<String>> {
 /// An open table.
 pub struct Table {
     pub path: PathBuf,
-    /// A hash of the description and of every value.
-    pub identity: String,
     kind: Kind,
     metadata: ArrowReaderMetadata,
     blocks: Blocks,
@@ -52,19 +50,6 @@ pub struct Table {
     checked: HashMap<String, usize>,
     block_rows: Vec<Range<usize>>,
     group_rows: Vec<Range<usize>>,
-}
-
-/// Consecutive ranges of the given lengths.
-pub(crate) fn ranges(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-    let next = |end: &mut usize, length| {
-        let start = std::mem::replace(end, end.saturating_add(length));
-        Some(start..*end)
-    };
-    lengths.scan(0, next).collect()
-}
-
-fn holding(ranges: &[Range<usize>], rows: &Range<usize>) -> Range<usize> {
-    ranges.partition_point(|range| range.end <= rows.start)..ranges.partition_point(|range| range.start < rows.end)
 }
 
 impl Table {
@@ -90,12 +75,11 @@ impl Table {
         ensure!(identity == get(CHECKSUM_KEY)?, "the metadata is damaged; make the file again with `{made_by}`");
         let description = serde_json::from_str(get(DESCRIPTION_KEY)?)?;
         let blocks: Blocks = serde_json::from_str(get(BLOCKS_KEY)?)?;
-        let block_rows = ranges(blocks.rows.iter().copied());
-        let group_rows = ranges(metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize));
+        let block_rows = consecutive(blocks.rows.iter().copied());
+        let group_rows = consecutive(metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize));
         let fields = metadata.schema().fields().iter().map(|field| field.name().clone()).zip(0..).collect();
         let checked = blocks.columns.iter().cloned().zip(0..).collect();
-        let table =
-            Self { path: path.into(), identity, kind, metadata, blocks, fields, checked, block_rows, group_rows };
+        let table = Self { path: path.into(), kind, metadata, blocks, fields, checked, block_rows, group_rows };
         let found = table.group_rows.last().map_or(0, |rows| rows.end);
         ensure!(found == table.rows(), "it has {found} of its {} rows; make it again with `{made_by}`", table.rows());
         Ok((table, description))
@@ -112,7 +96,7 @@ impl Table {
 
     /// The blocks that hold any of `rows`.
     pub fn blocks_over(&self, rows: &Range<usize>) -> Range<usize> {
-        holding(&self.block_rows, rows)
+        holding(&self.block_rows, rows, |own| own)
     }
 
     pub fn has_column(&self, name: &str) -> bool {
@@ -130,7 +114,7 @@ impl Table {
     /// Reads some columns of one block.
     pub fn block(&self, index: usize, names: &[impl AsRef<str>]) -> Result<Block<'_>> {
         let rows = &self.block_rows[index];
-        let groups = holding(&self.group_rows, rows);
+        let groups = holding(&self.group_rows, rows, |own| own);
         let decode = || {
             let root = |name: &str| self.fields.get(name).copied().with_context(|| format!("it has no column {name}"));
             let roots = names.iter().map(|name| root(name.as_ref()));

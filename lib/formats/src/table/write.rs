@@ -17,14 +17,14 @@ use serde::Serialize;
 
 use super::*;
 
-/// Writes a table of `rows` rows, whose columns `block` gives for any range of them. Returns its identity.
+/// Writes a table of `rows` rows, whose columns `block` gives for any range of them.
 pub fn write(
     sink: impl Write + Send,
     kind: Kind,
     description: &impl Serialize,
     rows: usize,
     block: impl Fn(Range<usize>) -> Vec<Column> + Sync,
-) -> Result<String> {
+) -> Result<()> {
     let mut writer = Writer::new(sink, &block(0..0))?;
     let firsts: Vec<_> = (0..rows).step_by(BLOCK_ROWS).collect();
     for batch in firsts.chunks(4 * rayon::current_num_threads()) {
@@ -92,8 +92,8 @@ impl<W: Write + Send> Writer<W> {
         Ok(())
     }
 
-    /// Writes the header, and returns the table's identity.
-    pub fn finish(mut self, kind: Kind, description: &impl Serialize) -> Result<String> {
+    /// Writes the header.
+    pub fn finish(mut self, kind: Kind, description: &impl Serialize) -> Result<()> {
         let (description, blocks) = (serde_json::to_string(description)?, serde_json::to_string(&self.blocks)?);
         let checksum = identity([kind.name, &description, &blocks]);
         for (key, value) in [
@@ -102,11 +102,11 @@ impl<W: Write + Send> Writer<W> {
             (TOOL_KEY, env!("CARGO_PKG_VERSION").into()),
             (DESCRIPTION_KEY, description),
             (BLOCKS_KEY, blocks),
-            (CHECKSUM_KEY, checksum.clone()),
+            (CHECKSUM_KEY, checksum),
         ] {
             self.file.append_key_value_metadata(KeyValue::new(key.into(), value));
         }
         self.file.close()?;
-        Ok(checksum)
+        Ok(())
     }
 }

@@ -9,8 +9,9 @@ use cnveyor_model::genome::{Contig, Span};
 use noodles_core::Position;
 use noodles_csi::binning_index::Indexer;
 use noodles_csi::binning_index::index::reference_sequence::bin::Chunk;
-use noodles_csi::binning_index::index::reference_sequence::{Index, index::BinnedIndex, index::LinearIndex};
+use noodles_csi::binning_index::index::reference_sequence::{Index, index::LinearIndex};
 
+use crate::csi;
 use crate::output::{Outputs, with_suffix};
 
 /// The longest contig that a tabix index can hold.
@@ -147,13 +148,7 @@ pub fn write(
             Ok(())
         })
     } else {
-        outputs.write(&with_suffix(path, ".csi"), |sink| {
-            let indexer = Indexer::<BinnedIndex>::new(14, 6).expect("six levels of 16 kb bins are a valid scheme");
-            let mut writer = noodles_csi::io::Writer::new(sink);
-            writer.write_index(&index(indexer, header, &entries)?)?;
-            writer.into_inner().finish()?;
-            Ok(())
-        })
+        csi::write(outputs, path, &index(csi::indexer(), header, &entries)?)
     }
 }
 

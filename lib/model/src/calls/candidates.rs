@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::likelihood::{MAX_STATES, States};
 use crate::posterior::{DRAWS, Step};
 use crate::prior::{Model, Plan, Tracks};
-use crate::stats::stretches_where;
+use crate::ranges::stretches_where;
 
 /// Lower peaks are not reported, even as filtered calls.
 const MIN_PEAK: f64 = 0.15;
@@ -92,7 +92,7 @@ fn by_copy_number(run: &[Step], states: &States, is_gain: bool) -> Vec<Candidate
 fn between_gaps(candidate: Candidate, plan: &Plan, tracks: &Tracks) -> Vec<Candidate> {
     let usable = stretches_where(candidate.rows.clone(), |row| tracks.is_usable(row));
     let by_run = usable.flat_map(|rows| {
-        plan.layout.runs_over(&rows).iter().map(move |run| crate::stats::intersection(&run.rows, &rows))
+        plan.layout.runs_over(&rows).iter().map(move |run| crate::ranges::intersection(&run.rows, &rows))
     });
     let mut parts: Vec<_> = by_run.map(|rows| Candidate { rows, ..candidate.clone() }).collect();
     parts.dedup_by(|next, kept| {

@@ -76,9 +76,9 @@ impl Describer<'_> {
         let rest = &junctions
             [junctions.partition_point(|j| (j.span.contig, j.span.start) < (call.span.contig, *starts.start()))..];
         let starting = rest.iter().take_while(|j| j.span.contig == call.span.contig && starts.contains(&j.span.start));
-        let overlaps = |span: &Span| 2 * span.overlap_bp(&call.span) >= span.length_bp().max(call.span.length_bp());
-        let fitting =
-            starting.filter(|j| j.is_gain == call.is_gain() && ends.contains(&j.span.end) && overlaps(&j.span));
+
+        let fitting = starting
+            .filter(|j| j.is_gain == call.is_gain() && ends.contains(&j.span.end) && j.span.matches(&call.span));
         fitting.max_by_key(|junction| (junction.pairs + junction.split_reads, junction.ppm))
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::likelihood::States;
 use crate::posterior::{self, DRAWS, Life, Posterior, Step};
 use crate::prior::{Domain, Plan, Section};
-use crate::stats::intersection;
+use crate::ranges::{holding, intersection};
 
 pub(super) struct Draws<'a> {
     pub domain: &'a Domain,
@@ -21,8 +21,7 @@ impl<'a> Draws<'a> {
 
     /// The sections whose cores hold any of `rows`.
     fn over(&self, rows: &Range<usize>) -> &'a [(&'a Section, &'a Posterior)] {
-        let rest = &self.sections[self.sections.partition_point(|(section, _)| section.core.end <= rows.start)..];
-        &rest[..rest.partition_point(|(section, _)| section.core.start < rows.end)]
+        &self.sections[holding(self.sections, rows, |(section, _)| &section.core)]
     }
 
     fn in_cores(sections: &'a [(&'a Section, &'a Posterior)]) -> impl Iterator<Item = Life> {

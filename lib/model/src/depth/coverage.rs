@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::layout::Layout;
-use crate::stats::{quantile, stretches_where, weighted_median};
+use crate::ranges::stretches_where;
+use crate::stats::{quantile, weighted_median};
 
 const SAMPLED_GROUPS: usize = 100_000;
 

@@ -19,8 +19,9 @@ pub use tally::Tally;
 use crate::genome::{Names, Span};
 use crate::junction::Junction;
 use crate::layout::Layout;
-use crate::stats::intersection;
+use crate::ranges::intersection;
 
+pub const DEFAULT_WINDOW_BP: u32 = 100;
 /// Where fragments cannot be counted (long reads, tables of mean depth), this many aligned bases stand for one.
 pub const BASES_PER_FRAGMENT: u32 = 300;
 

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::cohort::Cohort;
 pub use super::kmeans::NO_CLUSTER;
-use super::lanes::{or_zero, presence};
-use super::probes::{Probes, Source, TILE_ROWS, sweep, tiles, widened};
+use super::lanes::{accumulate, or_zero};
+use super::probes::{Probes, Source, TILE_ROWS, sweep, tiles};
 use super::segment::Segment;
 use super::states::{STATES, States};
 use super::{Model, kmeans, smooth};
-use crate::stats::intersection;
+use crate::ranges::intersection;
 
 /// The published model clusters a segment's whole rows, which must fit in memory.
 const MOST_SEGMENT_VALUES: usize = 1 << 27;
@@ -54,10 +54,7 @@ impl Totals {
     fn new(probes: &Probes, rows: &Range<usize>) -> Self {
         let (mut sums, mut counts) = (vec![0.0; probes.samples], vec![0.0; probes.samples]);
         for row in probes.values_of(rows).chunks_exact(probes.samples) {
-            for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(row) {
-                *sum += or_zero(value);
-                *count += presence(value);
-            }
+            accumulate(&mut sums, &mut counts, row);
         }
         Self(sums.into_iter().zip(counts).map(|(sum, count): (f32, f32)| (sum.into(), count as u32)).collect())
     }
@@ -132,7 +129,7 @@ fn by_levels(
 ) -> Result<()> {
     let Some((first, last)) = segments.first().zip(segments.last()) else { return Ok(()) };
     let rows = first.rows.start..last.rows.end;
-    let jobs: Vec<_> = tiles(&rows).map(|tile| (widened(&tile, 1, cohort.probes()), tile)).collect();
+    let jobs: Vec<_> = tiles(&rows).map(|tile| (cohort.around(&tile, 1), tile)).collect();
     let pieces = |tile: &Range<usize>, mut probes: Probes| {
         smooth::clean(cohort, &mut probes);
         let within = segments[segments.partition_point(|segment| segment.rows.end <= tile.start)..].iter();

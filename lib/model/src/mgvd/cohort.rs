@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
 use crate::genome::{Contig, listed};
+use crate::ranges::{holding, widened};
 
 /// With fewer samples there is no telling a carrier from the rest.
 const FEWEST_SAMPLES: usize = 3;
@@ -79,8 +80,12 @@ impl Cohort {
 
     /// The runs that hold any of `rows`.
     pub fn runs_over(&self, rows: &Range<usize>) -> &[Run] {
-        let rest = &self.runs[self.runs.partition_point(|run| run.rows.end <= rows.start)..];
-        &rest[..rest.partition_point(|run| run.rows.start < rows.end)]
+        &self.runs[holding(&self.runs, rows, |run| &run.rows)]
+    }
+
+    /// `rows` and `halo` more on either side.
+    pub fn around(&self, rows: &Range<usize>, halo: usize) -> Range<usize> {
+        widened(rows, halo, &(0..self.probes()))
     }
 
     pub fn run_at(&self, row: usize) -> &Run {

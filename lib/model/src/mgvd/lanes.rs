@@ -34,3 +34,12 @@ pub fn or_zero(value: f32) -> f32 {
 pub fn presence(value: f32) -> f32 {
     if value.is_nan() { 0.0 } else { 1.0 }
 }
+
+/// Adds one row to each sample's sum and count of values.
+#[inline]
+pub fn accumulate(sums: &mut [f32], counts: &mut [f32], row: &[f32]) {
+    for ((sum, count), &value) in sums.iter_mut().zip(counts).zip(row) {
+        *sum += or_zero(value);
+        *count += presence(value);
+    }
+}

@@ -95,11 +95,6 @@ pub fn tiles(rows: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
     (rows.start / TILE_ROWS..rows.end.div_ceil(TILE_ROWS)).map(tile).filter(|tile| !tile.is_empty())
 }
 
-/// `rows` and `halo` more on either side, in a matrix of `probes` rows.
-pub fn widened(rows: &Range<usize>, halo: usize, probes: usize) -> Range<usize> {
-    rows.start.saturating_sub(halo)..probes.min(rows.end + halo)
-}
-
 /// Runs `work` on the rows of each job, a batch at a time on all threads, and hands over the results in order.
 /// Each job's rows start and end no earlier than those of the job before.
 pub fn sweep<J: Sync, T: Send>(

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::adaptive::breakpoints::{self, Scanner};
 use super::cohort::Cohort;
-use super::probes::{Probes, Source, sweep, tiles, widened};
+use super::probes::{Probes, Source, sweep, tiles};
 use super::{Model, published};
 use crate::genome::Span;
 
@@ -44,7 +44,7 @@ pub fn find(
     let halo = if *model == Model::Adaptive { breakpoints::HALO_ROWS } else { 1 };
     let whole_tile =
         |tile: &Range<usize>| if *model == Model::Adaptive { breakpoints::whole(tile) } else { tile.clone() };
-    let jobs: Vec<_> = tiles(rows).map(|tile| (widened(&whole_tile(&tile), halo, cohort.probes()), tile)).collect();
+    let jobs: Vec<_> = tiles(rows).map(|tile| (cohort.around(&whole_tile(&tile), halo), tile)).collect();
     let edges = |tile: &Range<usize>, mut probes: Probes| {
         let mut breaks = match model {
             Model::Adaptive => scanner.breakpoints(&mut probes, tile),

@@ -5,9 +5,9 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::cohort::Cohort;
-use super::lanes::{or_zero, presence};
-use super::probes::{Probes, Source, widened};
-use crate::stats::intersection;
+use super::lanes::accumulate;
+use super::probes::{Probes, Source};
+use crate::ranges::{intersection, widened};
 
 /// Below this log2 ratio no copy is left, and differences are noise.
 pub const FLOOR: f32 = -3.0;
@@ -22,11 +22,8 @@ pub fn moving_average(cohort: &Cohort, raw: &Probes, rows: &Range<usize>) -> Pro
         for row in intersection(&run.rows, rows) {
             sums.fill(0.0);
             counts.fill(0.0);
-            for near in intersection(&widened(&(row..row + 1), cohort.width / 2, usize::MAX), &run.rows) {
-                for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(raw.row(near)) {
-                    *sum += or_zero(value);
-                    *count += presence(value);
-                }
+            for near in widened(&(row..row + 1), cohort.width / 2, &run.rows) {
+                accumulate(&mut sums, &mut counts, raw.row(near));
             }
             values.extend(sums.iter().zip(&counts).map(|(sum, count)| sum / count));
         }
@@ -48,7 +45,7 @@ impl Source for View<'_> {
         if !self.smoothed {
             return self.raw.read(rows);
         }
-        let raw = self.raw.read(widened(&rows, self.cohort.width / 2, self.cohort.probes()))?;
+        let raw = self.raw.read(self.cohort.around(&rows, self.cohort.width / 2))?;
         Ok(moving_average(self.cohort, &raw, &rows))
     }
 }

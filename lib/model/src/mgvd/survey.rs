@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::cohort::{Cohort, Run};
-use super::lanes::{or_zero, presence};
+use super::lanes::accumulate;
 use super::noise::Scale;
 use super::probes::{Probes, Source};
 use super::{patterns, smooth};
@@ -57,10 +57,7 @@ impl Windows {
             for (index, window) in taken.enumerate() {
                 let (mut sums, mut counts) = (vec![0.0; samples], vec![0.0; samples]);
                 for row in window.chunks_exact(samples) {
-                    for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(row) {
-                        *sum += or_zero(value);
-                        *count += presence(value);
-                    }
+                    accumulate(&mut sums, &mut counts, row);
                 }
                 windows.means.extend(sums.iter().zip(&counts).map(|(sum, count)| sum / count));
                 windows.counts.extend(counts);

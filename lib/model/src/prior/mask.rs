@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::bins::Grid;
 use crate::depth::Depth;
 use crate::genome::Span;
-use crate::stats::{intersection, stretches_where, total};
+use crate::ranges::{intersection, stretches_where, widened};
+use crate::stats::total;
 
 /// Depth falls off within about half a fragment of a gap or of a contig's end.
 const FLANK_BP: u32 = 300;
@@ -51,10 +52,6 @@ pub(super) fn cover(mask: &mut [Mask], rows: Range<usize>, reason: Mask) {
     mask[rows].iter_mut().filter(|window| **window == Mask::Usable).for_each(|window| *window = reason);
 }
 
-fn widened(rows: Range<usize>, by: usize, within: &Range<usize>) -> Range<usize> {
-    intersection(&(rows.start.saturating_sub(by)..rows.end + by), within)
-}
-
 /// The mask that follows from the reference, the tracks and the user's list.
 pub(super) fn known(depth: &Depth, exclude: &[Span]) -> Vec<Mask> {
     let layout = &depth.layout;
@@ -63,7 +60,7 @@ pub(super) fn known(depth: &Depth, exclude: &[Span]) -> Vec<Mask> {
     for run in &layout.runs {
         if !depth.n_percent.is_empty() {
             for gap in stretches_where(run.rows.clone(), |row| depth.n_percent[row] > 50) {
-                cover(&mut mask, widened(gap, flank, &run.rows), Mask::Gap);
+                cover(&mut mask, widened(&gap, flank, &run.rows), Mask::Gap);
             }
         }
         let (contig, length) = (run.span.contig, layout.contigs[run.span.contig].length);
@@ -106,7 +103,7 @@ pub(super) fn cover_empty(mask: &mut [Mask], depth: &Depth, observed: &[f32], gr
                 // The next bin is only partly covered.
                 cover(
                     mask,
-                    widened(grid.rows_of(&empty), grid.size + layout.windows_in(FLANK_BP), &run.rows),
+                    widened(&grid.rows_of(&empty), grid.size + layout.windows_in(FLANK_BP), &run.rows),
                     Mask::Empty,
                 );
             }

@@ -1,7 +1,7 @@
 //! The second stage: from depth to all that a sampling job needs.
 
+mod baseline;
 mod bins;
-mod block_noise;
 mod broad;
 mod build;
 mod curve;

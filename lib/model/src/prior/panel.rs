@@ -9,7 +9,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::fit::Fit;
-use crate::stats::{median, stretches};
+use crate::ranges::stretches;
+use crate::stats::median;
 
 /// Members agree where their roots are closer than this: half the step of a one-copy gain.
 const AGREEMENT: f32 = 0.225;

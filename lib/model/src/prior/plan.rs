@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Broad, Quality, Settings};
-use crate::genome::Span;
+use crate::genome::{Span, touches};
 use crate::karyotype::Karyotype;
 use crate::layout::Layout;
 use crate::likelihood::published::Hyperparameters;
-use crate::stats::intersection;
+use crate::ranges::{holding, intersection, widened};
 
 /// How far a section sees into its neighbours.
 const OVERLAP_BP: u32 = 50_000;
@@ -49,7 +49,7 @@ pub struct Plan {
     pub control: Option<String>,
     pub settings: Settings,
     pub layout: Layout,
-    /// The regions to call. Empty means everything.
+    /// The regions to call, sorted and apart. Empty means everything.
     pub targets: Vec<Span>,
     /// In order. Windows outside them are not called.
     pub domains: Vec<Domain>,
@@ -70,13 +70,12 @@ pub struct Plan {
 impl Plan {
     /// Whether a span touches the regions to call.
     pub fn is_targeted(&self, span: &Span) -> bool {
-        self.targets.is_empty() || self.targets.iter().any(|target| target.overlap_bp(span) > 0)
+        self.targets.is_empty() || touches(span, &self.targets)
     }
 
     /// The domains that hold any of `rows`.
     pub fn domains_over(&self, rows: &Range<usize>) -> &[Domain] {
-        let rest = &self.domains[self.domains.partition_point(|domain| domain.rows.end <= rows.start)..];
-        &rest[..rest.partition_point(|domain| domain.rows.start < rows.end)]
+        &self.domains[holding(&self.domains, rows, |domain| &domain.rows)]
     }
 
     /// The domain that holds most of `rows`.
@@ -93,11 +92,7 @@ impl Plan {
             let edge = move |index: usize| rows.start + rows.len() * index / count;
             (0..count).map(move |index| {
                 let core = edge(index)..edge(index + 1);
-                Section {
-                    domain,
-                    rows: intersection(&(core.start.saturating_sub(overlap)..core.end + overlap), rows),
-                    core,
-                }
+                Section { domain, rows: widened(&core, overlap, rows), core }
             })
         });
         sections.filter(|section| self.is_targeted(&self.layout.span(&section.core))).collect()

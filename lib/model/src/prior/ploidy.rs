@@ -5,7 +5,8 @@ use super::{Domain, Options, Tracks};
 use crate::genome::Span;
 use crate::karyotype::{Karyotype, Role, Sex, pseudoautosomal};
 use crate::layout::Layout;
-use crate::stats::{quantile, stretches};
+use crate::ranges::stretches;
+use crate::stats::quantile;
 
 /// X and Y are judged in blocks of this many bins, whose counts are large enough for a quantile to be precise.
 const BLOCK_BINS: usize = 20;

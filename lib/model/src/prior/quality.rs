@@ -94,7 +94,7 @@ impl Quality {
             noise: noise.collect(),
             gc_curve: gc_curve(fit),
             masked: masked.into(),
-            baseline_is_region: fit.baseline_is_region,
+            baseline_is_region: fit.baseline.is_region,
             skipped_contigs: layout
                 .contigs
                 .iter()

@@ -14,7 +14,8 @@ use crate::likelihood::counts::GammaPoisson;
 use crate::likelihood::paired::Binomial;
 use crate::likelihood::published::{Hyperparameters, NormalInverseGamma};
 use crate::likelihood::{Likelihood, States};
-use crate::stats::{prefix_sums, stretches};
+use crate::ranges::stretches;
+use crate::stats::prefix_sums;
 
 const WINDOWS: usize = 12;
 const STATES: usize = 3;

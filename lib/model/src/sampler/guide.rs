@@ -9,7 +9,8 @@ use rand::RngExt;
 use super::Generator;
 use super::target::{Segment, Target};
 use crate::likelihood::{ByState, MAX_STATES};
-use crate::stats::{prefix_sums, stretches};
+use crate::ranges::stretches;
+use crate::stats::prefix_sums;
 
 /// The total weight that is spread evenly, so that every configuration can be reached.
 const EVEN_WEIGHT: f64 = 0.3;

@@ -10,7 +10,7 @@ use super::target::Target;
 use crate::likelihood::{self, States};
 use crate::posterior::{DRAWS_A_CHAIN, Diagnostics, Life, Posterior, Step, steps};
 use crate::prior::{Model, Plan, Section, Tracks};
-use crate::stats::intersection;
+use crate::ranges::intersection;
 
 /// The most by which the chains may differ in any window's probability of a loss or of a gain.
 const TOLERANCE: f64 = 0.2;

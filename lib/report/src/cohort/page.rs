@@ -56,7 +56,7 @@ fn row(zone: &Zone, near: Profile, stride: usize) -> Row {
         is_shown.then_some((sample, copies, ploidy, cluster, hundredths(level), hundredths(standard_error)))
     };
     let is_uncalled = |sample: usize| zone.genotypes[sample].copies.is_none();
-    let uncalled = cnveyor_model::stats::stretches_where(0..zone.genotypes.len(), is_uncalled);
+    let uncalled = cnveyor_model::ranges::stretches_where(0..zone.genotypes.len(), is_uncalled);
     Row {
         span: zone.segment.span,
         probes: zone.segment.rows.len(),

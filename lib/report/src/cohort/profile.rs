@@ -1,13 +1,14 @@
 //! The probes in and around each zone, averaged over the samples that have the same copy number there.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
 use cnveyor_model::mgvd::cohort::Cohort;
-use cnveyor_model::mgvd::probes::{Probes, Source, sweep, tiles, widened};
+use cnveyor_model::mgvd::probes::{Probes, Source, TILE_ROWS, sweep, tiles};
 use cnveyor_model::mgvd::smooth::FLOOR;
 use cnveyor_model::mgvd::zone::{Genotype, Zone};
-use cnveyor_model::stats::intersection;
+use cnveyor_model::ranges::intersection;
 use serde::Serialize;
 
 /// The bins of all the profiles together.
@@ -57,7 +58,7 @@ struct View {
 impl View {
     fn new(cohort: &Cohort, zone: &Zone, most_bins: usize) -> Self {
         let rows = &zone.segment.rows;
-        let rows = widened(rows, rows.len().max(FEWEST_FLANK_PROBES), cohort.probes());
+        let rows = cohort.around(rows, rows.len().max(FEWEST_FLANK_PROBES));
         let rows = intersection(&rows, &cohort.contig_rows(zone.segment.span.contig));
         Self { size: rows.len().div_ceil(most_bins), rows }
     }
@@ -96,14 +97,16 @@ fn profile(bins: Vec<Bin>) -> Profile {
 pub fn profiles(cohort: &Cohort, zones: &[Zone], matrix: &mut dyn Source) -> Result<Vec<Profile>> {
     let most_bins = (BIN_BUDGET / zones.len().max(1)).clamp(12, 150);
     let views: Vec<_> = zones.iter().map(|zone| View::new(cohort, zone, most_bins)).collect();
-    let job = |tile: Range<usize>| {
-        let shown = |index: &usize| !intersection(&views[*index].rows, &tile).is_empty();
-        let indices: Vec<_> = (0..views.len()).filter(shown).collect();
-        let first = indices.iter().map(|&index| views[index].rows.start).min()?;
-        let last = indices.iter().map(|&index| views[index].rows.end).max()?;
-        Some((intersection(&tile, &(first..last)), indices))
-    };
-    let jobs: Vec<_> = tiles(&(0..cohort.probes())).filter_map(job).collect();
+    // For each tile, the rows that are needed of it and the views that need them.
+    let mut jobs = BTreeMap::<usize, (Range<usize>, Vec<usize>)>::new();
+    for (index, view) in views.iter().enumerate() {
+        for part in tiles(&view.rows) {
+            let (rows, indices) = jobs.entry(part.start / TILE_ROWS).or_insert((part.clone(), Vec::new()));
+            *rows = rows.start.min(part.start)..rows.end.max(part.end);
+            indices.push(index);
+        }
+    }
+    let jobs: Vec<_> = jobs.into_values().collect();
     let measure = |indices: &Vec<usize>, probes: Probes| -> Vec<_> {
         indices.iter().map(|&index| (index, views[index].measure(cohort, &zones[index], &probes))).collect()
     };

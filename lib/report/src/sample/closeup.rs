@@ -7,7 +7,7 @@ use cnveyor_model::calls::{Call, TrackStep};
 use cnveyor_model::genome::Span;
 use cnveyor_model::junction::Junction;
 use cnveyor_model::prior::{Mask, Plan, Prior};
-use cnveyor_model::stats::stretches;
+use cnveyor_model::ranges::stretches;
 use serde::Serialize;
 
 use super::depth::{Bins, centicopies, control_centicopies, expected, length_for_bp, masked_share};

@@ -22,6 +22,8 @@ pub enum Unit {
 }
 
 impl Unit {
+    pub const NAMES: [(&str, Self); 3] = [("bp", Self::Bases), ("kb", Self::Kilobases), ("mb", Self::Megabases)];
+
     pub(super) fn bases(self) -> f64 {
         match self {
             Self::Bases => 1.0,
@@ -66,8 +68,8 @@ pub(super) struct Placing {
 /// A name's letters and digits in lower case, and the unit with which it ends: `Pos (kb)` is `pos`, in kilobases.
 fn key(name: &str) -> (String, Option<Unit>) {
     let key: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    let units = [("bp", Unit::Bases), ("kb", Unit::Kilobases), ("mb", Unit::Megabases)];
-    match units.into_iter().find_map(|(suffix, unit)| Some((key.strip_suffix(suffix)?, unit))) {
+
+    match Unit::NAMES.into_iter().find_map(|(suffix, unit)| Some((key.strip_suffix(suffix)?, unit))) {
         Some(("", unit)) => ("pos".into(), Some(unit)),
         Some((stem, unit)) => (stem.into(), Some(unit)),
         None => (key, None),

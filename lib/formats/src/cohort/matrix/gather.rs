@@ -8,11 +8,11 @@ use cnveyor_model::genome::Contig;
 use cnveyor_model::limits;
 use cnveyor_model::mgvd::cohort::check_samples;
 use cnveyor_model::mgvd::probes::{Probes, Source, tiles};
+use cnveyor_model::ranges::consecutive;
 use rayon::prelude::*;
 
 use super::Matrix;
 use crate::cohort::spool::Spool;
-use crate::table::ranges;
 
 /// The most values, with five more for each probe, that are sorted in memory: 2 GB.
 const MOST_UNSORTED_VALUES: usize = 500_000_000;
@@ -127,14 +127,14 @@ impl Gatherer {
         let mut counts = vec![0; order.len()];
         self.runs.iter().for_each(|&(contig, rows)| counts[contig as usize] += rows as usize);
         if self.is_sorted {
-            let stored = ranges(counts.iter().copied());
+            let stored = consecutive(counts.iter().copied());
             self.spool.select(order.iter().map(|&contig| stored[contig].clone()));
         } else {
             log::info!("Sorting the rows, which are not in order");
             self.spool = self.sorted(&order, output)?;
         }
         let contigs = order.iter().map(|&contig| self.contigs[contig].clone()).collect();
-        let contig_rows = ranges(order.iter().map(|&contig| counts[contig]));
+        let contig_rows = consecutive(order.iter().map(|&contig| counts[contig]));
         Ok(Matrix { samples: self.samples, contigs, contig_rows, spool: self.spool })
     }
 

@@ -12,13 +12,12 @@ use anyhow::{Result, bail, ensure};
 use cnveyor_model::genome::{Contig, Span};
 use cnveyor_model::limits::CONTIG_BP;
 use cnveyor_model::mgvd::probes::{Source, tiles};
-use cnveyor_model::stats::stretches_where;
+use cnveyor_model::ranges::{consecutive, stretches_where};
 
 pub use columns::{Naming, Unit};
 
 use super::spool::Spool;
 use crate::input::{InFile, Input, Kind};
-use crate::table::ranges;
 use crate::text::Text;
 
 /// No log2 ratio is this large, so a value that is comes from some other kind of column.
@@ -55,7 +54,7 @@ impl Matrix {
             counts.push(kept[before..].iter().map(Range::len).sum());
         }
         ensure!(!kept.is_empty(), "every probe is excluded, or on a minor contig");
-        self.contig_rows = ranges(counts.into_iter());
+        self.contig_rows = consecutive(counts.into_iter());
         self.spool.select(kept);
         Ok(())
     }

@@ -14,9 +14,9 @@ use std::ops::Range;
 
 use crate::mgvd::cohort::Cohort;
 use crate::mgvd::lanes::{self, or_zero, presence};
-use crate::mgvd::probes::{Probes, TILE_ROWS, widened};
+use crate::mgvd::probes::{Probes, TILE_ROWS};
 use crate::mgvd::smooth;
-use crate::stats::intersection;
+use crate::ranges::{intersection, widened};
 
 /// The longest window on one side of a boundary.
 const REACH: usize = 128;
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
             }
             found.extend(&edges[1..edges.len() - 1]);
         }
-        found.retain(|row| widened(tile, SEAM_ROWS, usize::MAX).contains(row));
+        found.retain(|row| self.cohort.around(tile, SEAM_ROWS).contains(row));
         found
     }
 }
@@ -137,7 +137,7 @@ impl<'a> Sums<'a> {
             let places = ((rows.start + 1).next_multiple_of(stride)..rows.end).step_by(stride);
             let scanned: Vec<_> = places.map(|at| (at, strength(at))).collect();
             for (index, &(at, peak)) in scanned.iter().enumerate().filter(|(_, place)| place.1 > PROPOSED) {
-                if scanned[widened(&(index..index + 1), 1, scanned.len())].iter().all(|near| near.1 <= peak) {
+                if scanned[widened(&(index..index + 1), 1, &(0..scanned.len()))].iter().all(|near| near.1 <= peak) {
                     let near = (at + 1).saturating_sub(stride).max(rows.start + 1)..rows.end.min(at + stride);
                     edges.push(strongest(near, &mut strength));
                 }
@@ -179,7 +179,7 @@ impl<'a> Sums<'a> {
             // The windows' outer ends stay where they are, so that every place is judged on the same probes.
             let from = edges[index - 1].max(at.saturating_sub(REACH - MOVE_ROWS));
             let to = edges[index + 1].min(at + REACH - MOVE_ROWS);
-            let near = intersection(&widened(&(at..at + 1), MOVE_ROWS, to), &(from + 1..to));
+            let near = widened(&(at..at + 1), MOVE_ROWS, &(from + 1..to));
             edges[index] = strongest(near, |at| self.strength(from, at, to));
         }
     }

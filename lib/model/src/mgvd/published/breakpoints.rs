@@ -6,7 +6,7 @@ use super::ThresholdTable;
 use crate::mgvd::cohort::Cohort;
 use crate::mgvd::lanes::{or_zero, presence, sum_pairs};
 use crate::mgvd::probes::Probes;
-use crate::stats::intersection;
+use crate::ranges::intersection;
 
 /// A variance below this is rounding error, and leaves the correlation undefined.
 const LEAST_VARIANCE: f32 = 1e-10;

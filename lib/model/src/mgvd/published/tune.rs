@@ -9,7 +9,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Determination, ThresholdTable, Thresholds};
-use crate::genome::{Span, union};
+use crate::evaluate::{Accuracy, Event, evaluate};
+use crate::genome::Span;
 use crate::mgvd::cohort::Cohort;
 use crate::mgvd::probes::Source;
 use crate::mgvd::score::Settings;
@@ -33,32 +34,12 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// `found` is sorted, and `truth` is too.
     fn new(contig: usize, thresholds: Thresholds, found: Vec<Span>, truth: &[Span]) -> Self {
-        let longest = truth.iter().map(Span::length_bp).max().unwrap_or_default();
-        let near = |zone: &Span, spans: &[Span], longest: u32| {
-            spans.partition_point(|span| span.start.saturating_add(longest) <= zone.start)
-                ..spans.partition_point(|span| span.start < zone.end)
-        };
-        let (mut right, mut is_found) = (0.0, vec![false; truth.len()]);
-        for zone in &found {
-            let matches =
-                |&known: &usize| 2 * zone.overlap_bp(&truth[known]) >= zone.length_bp().max(truth[known].length_bp());
-            let matched: Vec<_> = near(zone, truth, longest).filter(matches).collect();
-            right += f64::from(!matched.is_empty());
-            matched.into_iter().for_each(|known| is_found[known] = true);
-        }
-        let recall = is_found.iter().filter(|&&is_found| is_found).count() as f64 / truth.len() as f64;
-        let precision = right / found.len() as f64;
-        let bases = |spans: Vec<Span>| union(spans).iter().map(|span| u64::from(span.length_bp())).sum::<u64>();
-        let (in_either, known, bases_found) = (bases([&found, truth].concat()), bases(truth.into()), bases(found));
-        Self {
-            contig,
-            thresholds,
-            f1: if right > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 },
-            base_f1: 2.0 * (known + bases_found - in_either) as f64 / (known + bases_found).max(1) as f64,
-            bases_found,
-        }
+        // A zone has no direction here.
+        let events = |spans: &[Span]| spans.iter().map(|&span| Event { span, is_gain: false }).collect::<Vec<_>>();
+        let Accuracy { events, loss_bases: bases, .. } = evaluate(&events(truth), &events(&found), None, 0);
+        let [f1, base_f1] = [events.f1, bases.f1].map(Option::unwrap_or_default);
+        Self { contig, thresholds, f1, base_f1, bases_found: bases.called }
     }
 
     fn better(self, other: Self) -> Self {

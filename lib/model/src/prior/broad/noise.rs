@@ -1,6 +1,6 @@
 //! The noise of the long blocks in which broad events are sought, in copies.
 
-use super::noise::allan_variances;
+use crate::prior::noise::allan_variances;
 use crate::stats::{SD_PER_MAD, median};
 
 /// The fewest stretches from which the spread of their means is judged.
