@@ -47,7 +47,8 @@ pub fn total(values: &[f32]) -> f64 {
 /// The logarithm of the sum of the exponentials.
 pub fn ln_sum_exp(ln_values: &[f64]) -> f64 {
     let largest = ln_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    largest + log(ln_values.iter().map(|value| exp(value - largest)).sum())
+    // Smaller terms are lost in rounding.
+    largest + log(ln_values.iter().map(|value| value - largest).filter(|&value| value > -50.0).map(exp).sum())
 }
 
 /// The probability that a standard normal variable is below `z`.

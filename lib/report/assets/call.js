@@ -7,6 +7,7 @@ const MASKS = {
   repeat: "repeat",
   not_called: "no copy expected",
   control: "masked in the control",
+  rare_gc: "extreme GC content",
 };
 const FILTERS = {
   PASS: ["Pass"],

@@ -15,10 +15,14 @@ use cnveyor_model::mgvd::cohort::{Cohort, check_count};
 use cnveyor_model::mgvd::sequenced::Stack;
 use cnveyor_model::mgvd::survey;
 use cnveyor_model::prior::{Builder, Options};
+use rayon::prelude::*;
 
 use super::{InputFlags, Sheet, log_sexes};
 use crate::depth::{self, Flags, Scope};
 use crate::progress;
+
+/// The windows that are in memory at once for each thread, in about 150 MB: a human genome for every four.
+const WINDOWS_A_THREAD: usize = 8_000_000;
 
 /// Where a sample is.
 struct Member<'a> {
@@ -86,20 +90,31 @@ pub fn read(flags: &InputFlags, sheet: &Sheet, output: &Path) -> Result<(Cohort,
     let options = flags.expectation.options(&first.layout)?;
     let mut stacker = Stacker::beside(output, Stack::new(first.layout.clone(), flags.probe_length))?;
     let (mut paths, mut sexes) = (HashMap::new(), Vec::new());
-    for (index, member) in progress::bar("Correcting", Some(members.len() as u64)).wrap_iter(members.iter().enumerate())
-    {
-        let path = member.path;
-        let depth =
-            if index == 0 { first.clone() } else { aligned(member.load(&later_flags)?, &first).in_file(path)? };
-        if let Some(other) = paths.insert(depth.sample.clone(), path) {
-            bail!("{} and {} both hold the sample {}", other.display(), path.display(), depth.sample);
-        }
+    let load = |index: usize| match &members[index] {
+        _ if index == 0 => Ok(first.clone()),
+        member => aligned(member.load(&later_flags)?, &first).in_file(member.path),
+    };
+    let correct = |depth: Depth| {
         // Waves are left in, for the cohort tells them from variants better than one sample can.
         let options = Options { sex: sheet.sex(&depth.sample, options.sex), waves: false, ..options.clone() };
-        let prior = Builder::new(depth, options).and_then(Builder::finish).in_file(path)?;
-        sexes.push(prior.plan.karyotype.sex);
-        stacker.add(&prior)?;
+        Builder::new(depth, options).and_then(Builder::finish)
+    };
+    let (threads, bar) = (rayon::current_num_threads(), progress::bar("Correcting", Some(members.len() as u64)));
+    let size = (WINDOWS_A_THREAD * threads / first.layout.rows().max(1)).clamp(1, 4 * threads);
+    for (start, batch) in (0..).step_by(size).zip(members.chunks(size)) {
+        // A reader keeps every thread busy by itself. The correction of one sample does not.
+        let depths = (start..start + batch.len()).map(load).collect::<Result<Vec<_>>>()?;
+        for (Member { path, .. }, prior) in batch.iter().zip(depths.into_par_iter().map(correct).collect::<Vec<_>>()) {
+            let prior = prior.in_file(path)?;
+            if let Some(other) = paths.insert(prior.plan.sample.clone(), path) {
+                bail!("{} and {} both hold the sample {}", other.display(), path.display(), prior.plan.sample);
+            }
+            sexes.push(prior.plan.karyotype.sex);
+            stacker.add(&prior)?;
+            bar.inc(1);
+        }
     }
+    drop(bar);
     if sexes.iter().any(|&sex| sex != Sex::Unknown) {
         log_sexes(&sexes);
     }

@@ -7,7 +7,7 @@ use libdeflater::{Decompressor, crc32};
 
 use crate::input::{BGZF_EOF, EndsWith, NO_EOF_MARKER};
 
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 1 << 19;
 const HEADER_BYTES: usize = 18;
 const FOOTER_BYTES: usize = 8;
 pub(super) const MAX_BLOCK_BYTES: usize = 1 << 16;

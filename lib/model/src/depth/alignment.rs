@@ -81,7 +81,7 @@ impl Alignment<'_> {
             && self.mate_start >= 0
             && self.has(flag::REVERSE) != self.has(flag::MATE_REVERSE);
         let offset = i64::from(self.mate_start) - i64::from(self.start);
-        is_opposite.then_some(if self.has(flag::REVERSE) { -offset } else { offset })
+        is_opposite.then_some(std::hint::select_unpredictable(self.has(flag::REVERSE), -offset, offset))
     }
 
     /// Whether the two reads face each other, as near as an ordinary fragment's do.

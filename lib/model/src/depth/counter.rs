@@ -57,6 +57,12 @@ pub(super) struct Increment {
     pub bases: u64,
 }
 
+impl Increment {
+    fn adds_any(&self) -> bool {
+        self.bases | self.fragment_units | u64::from(self.reads) != 0
+    }
+}
+
 /// The counts of one batch.
 #[derive(Default)]
 pub struct Counted {
@@ -78,20 +84,23 @@ impl<'a> Counter<'a> {
         Self { rules, cache: Box::new([Increment::default(); CACHED_WINDOWS]), counted: Counted::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn window(&mut self, row: usize) -> &mut Increment {
-        let slot = &mut self.cache[row % CACHED_WINDOWS];
-        if slot.row != row as u32 {
-            let old = std::mem::replace(slot, Increment { row: row as u32, ..Default::default() });
-            if old.bases | old.fragment_units | u64::from(old.reads) != 0 {
-                self.counted.increments.push(old);
-            }
+        if self.cache[row % CACHED_WINDOWS].row != row as u32 {
+            self.take_slot(row);
         }
-        slot
+        &mut self.cache[row % CACHED_WINDOWS]
+    }
+
+    #[cold]
+    fn take_slot(&mut self, row: usize) {
+        let new = Increment { row: row as u32, ..Default::default() };
+        let old = std::mem::replace(&mut self.cache[row % CACHED_WINDOWS], new);
+        self.counted.increments.extend(old.adds_any().then_some(old));
     }
 
     /// Spreads the aligned bases over their windows, and returns where the alignment ends.
-    #[inline]
+    #[inline(always)]
     fn spread(
         &mut self,
         read: &Alignment,
@@ -103,12 +112,15 @@ impl<'a> Counter<'a> {
         for (operation, bases) in read.operations().filter(|(operation, _)| consumes_reference(*operation)) {
             let next = position + u64::from(bases);
             if operation == Operation::Aligned && position < length.into() {
-                let (mut from, to) = (position as u32, next.min(length.into()) as u32);
-                let mut window = from / width;
-                while from < to {
-                    let edge = to.min((window + 1) * width);
-                    add(self.window(first_row + window as usize), (edge - from).into());
-                    (from, window) = (edge, window + 1);
+                let to = next.min(length.into());
+                let (first, last) = (position as u32 / width, (to as u32).saturating_sub(1) / width);
+                // Every read of one length takes as many turns, which the processor can predict. The last may add 0.
+                let turns = ((to - position) as u32).div_ceil(width) + 1;
+                let mut from = position;
+                for window in first..first + turns {
+                    let edge = to.min((u64::from(window) + 1) * u64::from(width));
+                    add(self.window(first_row + window.min(last) as usize), edge - from);
+                    from = edge;
                 }
             }
             position = next;
@@ -116,7 +128,7 @@ impl<'a> Counter<'a> {
         position
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, read: &Alignment) -> Result<()> {
         let rules = self.rules;
         if read.has(flag::UNMAPPED | flag::FAILED | flag::DUPLICATE) || read.contig < 0 || read.start < 0 {
@@ -159,8 +171,8 @@ impl<'a> Counter<'a> {
             self.counted.long_read_bases += end - start;
         }
         if rules.junctions {
-            if is_facing && is_reverse {
-                self.counted.evidence.note_insert(read.library, end.saturating_sub(read.mate_start as u64));
+            if is_facing {
+                self.counted.evidence.note_insert(read.library, end.saturating_sub(read.mate_start as u64), is_reverse);
             }
             if !is_concordant || read.cigar.len() > 1 {
                 self.counted.evidence.note(read);
@@ -170,9 +182,7 @@ impl<'a> Counter<'a> {
     }
 
     pub fn finish(mut self) -> Counted {
-        self.counted
-            .increments
-            .extend(self.cache.iter().filter(|w| w.bases | w.fragment_units | u64::from(w.reads) != 0));
+        self.counted.increments.extend(self.cache.iter().filter(|window| window.adds_any()));
         self.counted
     }
 }

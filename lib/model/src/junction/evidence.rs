@@ -62,10 +62,11 @@ impl Evidence {
         &mut self.inserts[library]
     }
 
+    /// Only a pair's reverse read knows its insert. Strands come at random, so a branch on them would be slow.
     #[inline]
-    pub(crate) fn note_insert(&mut self, library: u8, insert_bp: u64) {
+    pub(crate) fn note_insert(&mut self, library: u8, insert_bp: u64, is_reverse: bool) {
         if let Some(count) = self.inserts_of(library.into()).get_mut(insert_bp as usize) {
-            *count += 1;
+            *count += u64::from(is_reverse);
         }
     }
 

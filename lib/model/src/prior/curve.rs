@@ -11,6 +11,8 @@ use crate::layout::Layout;
 const FRAGMENT_RADIUS_BP: u32 = 200;
 /// The kernel widens until it holds this many reads, so an empty stratum borrows from its neighbours.
 const MIN_COUNT: f64 = 400.0;
+/// Depth can halve over this many percent of GC, at either end of the range.
+const MAX_OFFSET_PERCENT: f64 = 10.0;
 const STRATA: usize = 101;
 
 /// The GC percentage of the fragments whose midpoint is in each window.
@@ -21,6 +23,15 @@ pub(super) fn fragment_gc(layout: &Layout, gc_percent: &[u8]) -> Vec<u8> {
         ((near.iter().map(|&gc| u32::from(gc)).sum::<u32>() + near.len() as u32 / 2) / near.len() as u32) as u8
     };
     (0..gc_percent.len()).into_par_iter().with_min_len(4096).map(mean_around).collect()
+}
+
+/// Weighted sums of the counts around one percentage.
+#[derive(Default)]
+struct Kernel {
+    observed: f64,
+    expected: f64,
+    /// Of the expected counts, each times its distance in percent.
+    offsets: f64,
 }
 
 /// The observed and expected counts at each percentage.
@@ -46,18 +57,36 @@ impl Strata {
         Self(std::array::from_fn(|i| parts.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part[i].0, sum.1 + part[i].1))))
     }
 
+    /// The narrowest kernel around a percentage that holds enough reads.
+    fn kernel(&self, at: usize) -> Kernel {
+        let smoothed = |bandwidth: f64| {
+            let mut sums = Kernel::default();
+            for (percent, (observed, expected)) in self.0.iter().enumerate() {
+                let offset = percent as f64 - at as f64;
+                let weight = exp(-0.5 * (offset / bandwidth).powi(2));
+                sums.observed += weight * observed;
+                sums.expected += weight * expected;
+                sums.offsets += weight * expected * offset;
+            }
+            sums
+        };
+        let mut widening = (0..12).map(|step| smoothed(0.7 * 1.6f64.powi(step)));
+        widening.find(|sums| sums.expected >= MIN_COUNT).unwrap_or_else(|| smoothed(1e6))
+    }
+
     /// Observed over expected at each percentage.
     pub fn curve(&self) -> [f32; STRATA] {
         std::array::from_fn(|at| {
-            let smoothed = |bandwidth: f64| {
-                self.0.iter().enumerate().fold((0.0, 0.0), |sum, (percent, (observed, expected))| {
-                    let weight = exp(-0.5 * (percent.abs_diff(at) as f64 / bandwidth).powi(2));
-                    (sum.0 + weight * observed, sum.1 + weight * expected)
-                })
-            };
-            let mut widening = (0..12).map(|step| smoothed(0.7 * 1.6f64.powi(step)));
-            let (observed, expected) = widening.find(|sums| sums.1 >= MIN_COUNT).unwrap_or_else(|| smoothed(1e6));
+            let Kernel { observed, expected, .. } = self.kernel(at);
             if expected > 0.0 { (observed / expected).max(0.02) as f32 } else { 1.0 }
+        })
+    }
+
+    /// Whether each percentage has to borrow from so far to one side that the curve there is a guess.
+    pub fn guessed(&self) -> [bool; STRATA] {
+        std::array::from_fn(|at| {
+            let Kernel { expected, offsets, .. } = self.kernel(at);
+            expected >= MIN_COUNT && offsets.abs() > MAX_OFFSET_PERCENT * expected
         })
     }
 }

@@ -39,12 +39,22 @@ pub enum Mask {
     NotCalled = 5,
     /// Masked in the control.
     Control = 6,
+    /// A GC content so rare in the sample that its effect on depth is not known.
+    RareGc = 7,
 }
 
 impl Mask {
     /// Every variant, at the index of its number.
-    pub const ALL: [Self; 7] =
-        [Self::Usable, Self::Gap, Self::Excluded, Self::Empty, Self::Repeat, Self::NotCalled, Self::Control];
+    pub const ALL: [Self; 8] = [
+        Self::Usable,
+        Self::Gap,
+        Self::Excluded,
+        Self::Empty,
+        Self::Repeat,
+        Self::NotCalled,
+        Self::Control,
+        Self::RareGc,
+    ];
 }
 
 /// Masks those of `rows` that are still usable.

@@ -9,6 +9,9 @@ use super::moves::{Move, Proposal, Proposer};
 use super::target::{Segment, Target};
 use crate::likelihood::{ByState, MAX_STATES};
 
+/// Far below the least uniform number above zero, whatever the other factors are.
+const LN_HOPELESS: f64 = -100.0;
+
 /// How often each state follows each other. With the Dirichlet weights integrated out, the prior of one more
 /// transition is its count plus its parameter, over the count of its row plus 1.
 struct Transitions {
@@ -94,7 +97,9 @@ impl<'a> Chain<'a> {
             ratio /= self.transitions.change(target, old_states, -1.0);
             ratio *= self.transitions.change(target, new_states, 1.0);
         }
-        if self.rng.random::<f64>() < ratio * exp(ln_ratio) {
+        // Most proposals are hopeless, and need no exponential.
+        let odds = if ln_ratio < LN_HOPELESS { 0.0 } else { ratio * exp(ln_ratio) };
+        if self.rng.random::<f64>() < odds {
             self.segments.splice(replaced.clone(), new.iter().copied());
             self.scores.splice(replaced, scores[..new.len()].iter().copied());
         } else if relabels {

@@ -115,6 +115,7 @@ fn masked(prior: &Prior) -> Check {
         (Mask::Empty, "without data"),
         (Mask::Repeat, "repeats"),
         (Mask::Control, "masked in the control"),
+        (Mask::RareGc, "extreme GC content"),
     ];
     let parts = reasons.iter().map(|&(mask, reason)| (shares[mask as usize], reason)).filter(|part| part.0 >= 0.0005);
     let parts: Vec<_> = parts.map(|(share, reason)| format!("{} {reason}", percent(share))).collect();

@@ -73,7 +73,9 @@ impl Fit {
             baseline,
         };
         let ordinary = |(bin, &chosen): (&Bin, &bool)| f32::from(chosen && (0.05..3.0).contains(&bin.ratio));
-        fit.correct(&fit.grid.measure(&fit.tracks).iter().zip(&fit.baseline.bins).map(ordinary).collect::<Vec<_>>());
+        let levels: Vec<_> = fit.grid.measure(&fit.tracks).iter().zip(&fit.baseline.bins).map(ordinary).collect();
+        fit.cover_rare_gc(&levels);
+        fit.correct(&levels);
         fit.centre();
 
         let (Self { layout, tracks, grid, .. }, has_autosomes) = (&fit, fit.baseline.is_autosomal);
@@ -88,6 +90,17 @@ impl Fit {
         }
         fit.find_events(options);
         Ok(fit)
+    }
+
+    /// Masks the windows whose depth cannot be predicted, for they would be called as losses.
+    fn cover_rare_gc(&mut self, levels: &[f32]) {
+        if !self.gc.is_empty() {
+            let guessed = curve::Strata::new(&self.tracks, &self.gc, &self.grid, levels).guessed();
+            for (row, _) in self.gc.iter().enumerate().filter(|(_, gc)| guessed.get(usize::from(**gc)) == Some(&true)) {
+                mask::cover(&mut self.mask, row..row + 1, Mask::RareGc);
+                self.tracks.expected[row] = 0.0;
+            }
+        }
     }
 
     fn expect_ploidy(&mut self, usual: u8) {
