@@ -38,7 +38,6 @@ TABLE_S3 = {
     ("gain", 22, "summing-up"): "23.5 79 91.5 98 100 100 99.5 100 100 100 98.45 0.13",
     ("gain", 22, "representative-position"): "40.5 79.5 90.5 97.5 100 100 99.5 100 100 100 98.57 0.06",
 }
-LOOSE = "--model published --lambda 1e-4"
 DEFAULTS = {"default": "", "default, depth alone": "--no-junctions"}
 Setting = tuple[float, str]
 Results = dict[Setting, list[dict[str, Any]]]
@@ -46,13 +45,12 @@ Results = dict[Setting, list[dict[str, Any]]]
 
 def s2_runs(design: str, length: str) -> dict[str, Setting]:
     shared = f"--section-length {length}" + " --control control.depth.parquet" * (design == "paired")
-    runs = {"published": "--model published"} if (design, length) == ("single", "0.5Mb") else {}
-    runs |= {"published, lambda 1e-4": LOOSE, **DEFAULTS}
+    runs = {"published": "--model published", **DEFAULTS}
     return {name: (2.2, f"{shared} {flags}") for name, flags in runs.items()}
 
 
 def s3_runs(coverage: float, measure: str) -> dict[str, Setting]:
-    runs = {"published, lambda 1e-4": f"{LOOSE} --measure {measure}"} | (DEFAULTS if measure != "summing-up" else {})
+    runs = {"published": f"--model published --measure {measure}"} | (DEFAULTS if measure != "summing-up" else {})
     return {name: (coverage, flags) for name, flags in runs.items()}
 
 

@@ -81,6 +81,13 @@ fn depth_tables_depth_files_and_one_wide_table_give_the_planted_calls() {
     workspace.refuses("cnveyor cohort wide.tsv -o wide", &["--values"]);
     workspace.run("cnveyor cohort wide.tsv --values counts -o wide");
     assert!(workspace.bytes("wide.zones.parquet") == workspace.bytes("tables.zones.parquet"));
+
+    // A long note on each row spreads the table over several chunks.
+    let padded = workspace.read("wide.tsv").replace('\n', &format!("\t{}\n", "note".repeat(200)));
+    assert!(padded.len() > 2 << 20);
+    workspace.write("wide.tsv", padded);
+    workspace.run("cnveyor cohort wide.tsv --values counts -o wide");
+    assert!(workspace.bytes("wide.zones.parquet") == workspace.bytes("tables.zones.parquet"));
 }
 
 #[test]

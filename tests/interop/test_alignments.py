@@ -76,3 +76,19 @@ def test_a_damaged_cram_gives_an_error_or_the_right_result(shell: Shell, folder:
             assert (folder / "d.parquet").read_bytes() == (folder / "small.parquet").read_bytes()
         else:
             assert done.returncode == 1 and b"standard input" in done.stderr and b"a bug" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        "cp s.fa r/r.fa",
+        "bgzip -c s.fa > r/r.fa; samtools faidx r/r.fa",
+        "bgzip -c s.fa > r/r.fa; samtools faidx r/r.fa; rm r/r.fa.gzi",
+        "samtools faidx -n 1000000 s.fa chr2 chr1 > r/r.fa; samtools faidx r/r.fa",
+        "samtools faidx -n 70 s.fa chr1 chr2 > r/r.fa; cp s.fa.fai r/r.fa.fai",
+    ],
+)
+def test_a_reference_gives_the_same_results_however_it_is_stored_and_indexed(shell: Shell, make: str) -> None:
+    shell(f"rm -rf r; mkdir r; {make}")
+    shell("depth s.bam --reference r/r.fa -o r/s.parquet; cnveyor call s.bam --reference r/r.fa -o r/s")
+    assert shell("cmp r/s.parquet s.depth.parquet; cmp r/s.vcf.gz s.vcf.gz") == ""

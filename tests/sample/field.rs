@@ -161,6 +161,19 @@ fn a_pile_up_is_one_gain_and_spoils_nothing() {
 }
 
 #[test]
+fn a_gc_content_far_from_all_others_is_masked_and_not_called() {
+    let work = Workspace::new();
+    let gc = |window: u32| if (300..303).contains(&window) { 1 } else { 35 + window % 11 };
+    let events = [("c", 300_000..303_000, 0.05), ("c", 600_000..603_000, 0.05)];
+    work.write("s.bed", table(1, &[("c", 1_000_000)], &events));
+    work.write(
+        "gc.bed",
+        (0..1000).map(|w| format!("c\t{}\t{}\t{}\n", w * 1000, w * 1000 + 1000, gc(w))).collect::<String>(),
+    );
+    assert_calls(&work.call("s.bed --gc gc.bed"), &[("c", 600_000..603_000, 0.0)], 0);
+}
+
+#[test]
 fn a_rare_gc_content_borrows_from_its_neighbours() {
     let work = Workspace::new();
     let gc = |window: u32| if window == 700 { 71 } else { [40, 70][window as usize / 100 % 2] };

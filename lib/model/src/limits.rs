@@ -1,4 +1,4 @@
-//! The largest inputs that are accepted. `docs/inputs.md` states them.
+//! The largest inputs that are accepted. `docs/inputs.md` and `docs/cohorts.md` state them.
 
 /// Contigs in one input.
 pub const CONTIGS: usize = 5_000_000;
@@ -8,6 +8,8 @@ pub const CONTIG_BP: u32 = i32::MAX as u32;
 pub const WINDOWS: usize = 500_000_000;
 /// Sample columns in one table.
 pub const SAMPLES: usize = 100_000;
+/// Samples in a cohort. A job holds some thousands of probes of each at once.
+pub const COHORT: usize = 20_000;
 /// Samples in a panel.
 pub const PANEL: usize = 200;
 /// Bytes in one line of text.

@@ -27,12 +27,6 @@ pub(super) fn has_values(row: &Row, first_line: usize) -> bool {
     row.line >= first_line && !row.is_comment() && !row.is_total()
 }
 
-/// A column's name, if it says whose the values are.
-pub(super) fn sample_name(column: usize, name: &str) -> Option<String> {
-    let is_generic = name == (column + 1).to_string() || GENERIC_NAMES.contains(&name.to_ascii_lowercase().as_str());
-    (!is_generic).then(|| name.into())
-}
-
 impl Columns {
     /// The line of the first row of data, and the index and name of each column of values.
     pub fn all(first: &Chunk, dialect: &Dialect) -> Result<(usize, Vec<(usize, String)>)> {
@@ -80,7 +74,9 @@ impl Columns {
             (_, Some(wanted)) => bail!("several columns are called {wanted}"),
             (_, None) => bail!("it has several columns of values ({}); choose one with --sample", names()),
         };
-        Ok(Self { name: sample_name(column, &name), column, first_line })
+        let says_whose =
+            name != (column + 1).to_string() && !GENERIC_NAMES.contains(&name.to_ascii_lowercase().as_str());
+        Ok(Self { name: says_whose.then_some(name), column, first_line })
     }
 
     pub fn parse(&self, chunk: &Chunk, dialect: &Dialect) -> Result<Entries> {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cnveyor_model::depth::Depth;
+use cnveyor_model::limits::COHORT;
 
-use super::columns::{Columns, has_values, sample_name};
+use super::columns::{Columns, has_values};
 use super::windows::{Entries, Windows, stored};
 use super::{Reading, as_depth, wig};
 use crate::input::{InFile, Input};
@@ -61,6 +62,7 @@ impl Wide {
             return Ok(None);
         }
         columns.retain(|(_, name)| wanted(name));
+        ensure!(columns.len() <= COHORT, "{}: it is over the limit of {COHORT} samples in a cohort", path.display());
         let (values, mut bands, mut first) = (Scratch::beside(output)?, Vec::new(), 0);
         let store = |(places, rows, band): (_, _, Vec<f32>)| {
             values.write(first, &band)?;
@@ -81,7 +83,7 @@ impl Wide {
             self.values.read(first + sample * rows, &mut values)?;
             windows.add(places.with_values(&values)).in_file(&self.path)?;
         }
-        let (column, name) = &self.columns[sample];
-        as_depth(windows.finish(sample_name(*column, name)).in_file(&self.path)?, &self.path, reading)
+        let name = self.columns[sample].1.clone();
+        as_depth(windows.finish(Some(name)).in_file(&self.path)?, &self.path, reading)
     }
 }

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
 use crate::genome::{Contig, listed};
+use crate::limits::COHORT;
 use crate::ranges::{holding, widened};
 
 /// With fewer samples there is no telling a carrier from the rest.
 const FEWEST_SAMPLES: usize = 3;
-/// A job holds some thousands of probes of every sample at once.
-const MOST_SAMPLES: usize = 20_000;
 
 /// Checks that there are enough samples for a cohort, and not too many.
 pub fn check_count(names: &[String]) -> Result<()> {
@@ -23,7 +22,7 @@ pub fn check_count(names: &[String]) -> Result<()> {
         "a cohort needs at least {FEWEST_SAMPLES} samples, and this has {count} ({}); for one sample or a pair, use `cnveyor call`",
         listed(names)
     );
-    ensure!(count <= MOST_SAMPLES, "{count} samples are over the limit of {MOST_SAMPLES} in a cohort");
+    ensure!(count <= COHORT, "{count} samples are over the limit of {COHORT} in a cohort");
     Ok(())
 }
 

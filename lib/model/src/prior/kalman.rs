@@ -16,6 +16,9 @@ const END_COST: f64 = 5.0;
 /// cancels an event fits as well as no event at all, so without this a path could stay in the wrong state for good.
 const LEANING_COST: f64 = 1.0;
 const MIN_OWN_SHARE: f64 = 0.8;
+/// With long reads an event may set in over a read's length. That is a step, less a wave of its height that then
+/// fades, and costs this many nats more.
+const RAMP_COST: f64 = 7.0;
 
 type Vector = [f64; WAVES];
 
@@ -86,6 +89,7 @@ pub(super) fn decode(points: impl Iterator<Item = Point>, noise: &Noise, resting
         |costs: &[f64]| (0..=shadow).fold(resting, |best, path| if costs[path] < costs[best] { path } else { best });
     // For each bin, the best path before it, and the set of paths that came from there.
     let mut trail: Vec<(u8, u16)> = Vec::new();
+    let ramp = noise.read_component();
     for point in points {
         let (gain, precision) = gains.step(point.weight);
         let (limit, best) = (HUBER / precision.sqrt(), cheapest(&costs));
@@ -108,10 +112,19 @@ pub(super) fn decode(points: impl Iterator<Item = Point>, noise: &Noise, resting
                 )
             };
             let is_same = copies(best) == copies(path);
-            let (stay, change) = (judge(&waves[path]), judge(&best_wave));
+            let (stay, mut change, mut entry_wave) = (judge(&waves[path]), judge(&best_wave), best_wave);
+            if let Some(quick) = ramp.filter(|_| !is_same && [path, copies(best)].iter().all(|n| (1..top).contains(n)))
+            {
+                let mut ramped = best_wave;
+                ramped[quick] -= levels[path] - levels[best];
+                let (cost, innovation) = judge(&ramped);
+                if cost + RAMP_COST < change.0 {
+                    (change, entry_wave) = ((cost + RAMP_COST, innovation), ramped);
+                }
+            }
             let change_cost = best_cost + change.0 + if is_same { 0.0 } else { step_cost };
             if is_same || (path != shadow && point.weight > 0.0 && change_cost < costs[path] + stay.0) {
-                (costs[path], waves[path]) = (change_cost, gains.advanced(&best_wave, &gain, change.1));
+                (costs[path], waves[path]) = (change_cost, gains.advanced(&entry_wave, &gain, change.1));
                 switched |= 1 << path;
             } else {
                 (costs[path], waves[path]) = (costs[path] + stay.0, gains.advanced(&waves[path], &gain, stay.1));
@@ -184,6 +197,19 @@ mod tests {
         assert!((0..1000).all(|bin| states[bin] == if (700..800).contains(&bin) { 1 } else { 2 }));
         let waves = smooth((0..1000).map(|bin| Point { value: swell(bin), weight: 100.0 }), &noise);
         assert!((0..1000).all(|bin| (waves[bin] - swell(bin)).abs() < 0.02));
+    }
+
+    #[test]
+    fn a_long_gain_may_set_in_gradually_only_where_reads_are_long() {
+        let risen = |bin: usize, from: usize| 1.0 - libm::expf(bin.saturating_sub(from) as f32 / -15.0);
+        let value = |bin: usize| 2.0 + (level(3, 2) - 2.0) as f32 * (risen(bin, 300) - risen(bin, 600));
+        let gained = |of_a_bin: f64| {
+            let noise = Noise { dispersion: 0.01, waves: [0.0, 0.03, 0.0, 0.0], measured: vec![of_a_bin] };
+            let states = decode((0..900).map(|bin| Point { value: value(bin), weight: 100.0 }), &noise, 2, 6.0);
+            states.iter().filter(|&&state| state == 3).count()
+        };
+        assert!(gained(0.002).abs_diff(300) <= 5, "{}", gained(0.002));
+        assert_eq!(gained(0.02), 0);
     }
 
     fn exp_bump(x: f32) -> f32 {

@@ -14,6 +14,8 @@ const LENGTHS: [f64; WAVES] = [3.0, 15.0, 75.0, 375.0];
 pub(super) const WAVES: usize = 4;
 const MAX_BLOCK_BINS: usize = 1024;
 const MIN_BLOCKS: usize = 12;
+/// With short reads, no wave varies this many times as much as one bin does from the next.
+const SMOOTH_RATIO: f64 = 4.0;
 
 /// The correlation between neighbouring bins of each component.
 pub(super) fn correlations() -> [f64; WAVES] {
@@ -90,6 +92,12 @@ impl Noise {
         }
         let dispersion = (variances[WAVES].max(first / 3.0) * weight).max(if is_counts { 1.0 } else { 1e-3 });
         Self { dispersion, waves: std::array::from_fn(|term| variances[term]), measured }
+    }
+
+    /// The quick component that makes up most of the noise, if reads span many bins and so leave little that is white.
+    pub fn read_component(&self) -> Option<usize> {
+        let quick = usize::from(self.waves[1] > self.waves[0]);
+        self.measured.first().is_some_and(|of_a_bin| self.waves[quick] > SMOOTH_RATIO * of_a_bin).then_some(quick)
     }
 
     /// The standard deviation of the wave, as a share of the depth.
