@@ -1,6 +1,5 @@
 """Times commands on a small and a large input, and keeps the limits that they met or missed."""
 
-import os
 import shlex
 import subprocess
 import time
@@ -14,7 +13,7 @@ from harness import table
 MOSDEPTH = "mosdepth -t 2 -n -x -b 100"
 MOST_GROWTH = 12
 # A command that has used this long is not run again, for its noise is already small.
-ENOUGH_SECONDS = 15
+ENOUGH_SECONDS = 10
 HEADER = ["Command", "Small (s)", "Of peer", "Large (s)", "Of peer", "CPU (s)", "Memory (MB)", "Growth"]
 
 
@@ -39,7 +38,9 @@ def shell(folder: Path, line: str) -> str:
 
 def once(folder: Path, line: str) -> Timing:
     """GNU time measures the memory, for a child of this process would start with this process's peak."""
-    os.sync()
+    # Whatever ran before, the files that the command names are in the page cache, and nothing waits to be written.
+    named = [word for word in line.split(" -o ")[0].split() if len(word) < 100 and (folder / word).is_file()]
+    shell(folder, f"cat /dev/null {shlex.join(named)} > /dev/null; sync")
     began = time.perf_counter()
     shell(folder, f"exec env time -f '%U %S %M' -o usage sh -c {shlex.quote(line)} > /dev/null")
     wall = time.perf_counter() - began

@@ -9,7 +9,7 @@ use cnveyor_formats::fasta;
 use cnveyor_formats::input::{InFile, Input, stem};
 use cnveyor_model::depth::{DEFAULT_WINDOW_BP, Depth, Rules, Tally, region};
 use cnveyor_model::genome::{first_difference, listed};
-use cnveyor_model::layout::Layout;
+use cnveyor_model::ranges::compact;
 
 use super::{Flags, Scope};
 use crate::progress;
@@ -25,11 +25,6 @@ fn ensure_one_genome(readers: &[Reader]) -> Result<()> {
         ensure!(!readers[..index].iter().any(is_same), "{name}: it is given twice");
     }
     Ok(())
-}
-
-/// The values of the contigs that `used` has, out of those for every window of the genome.
-fn of_contigs(values: &[u8], whole: &Layout, used: &Layout) -> Vec<u8> {
-    used.runs.iter().map(|run| &values[whole.contig_rows(run.span.contig)]).collect::<Vec<_>>().concat()
 }
 
 pub(super) fn count(first: Input, others: &[PathBuf], flags: &Flags, scope: &Scope) -> Result<Depth> {
@@ -68,7 +63,10 @@ pub(super) fn count(first: Input, others: &[PathBuf], flags: &Flags, scope: &Sco
     }
     let mut depth = tally.finish(&rules, samples.into_iter().next().unwrap_or_else(|| stem(&path))).in_file(&path)?;
     if let Some((gc, n)) = composition {
-        [depth.gc_percent, depth.n_percent] = [gc, n].map(|values| of_contigs(&values, &rules.layout, &depth.layout));
+        (depth.gc_percent, depth.n_percent) = (gc, n);
+        for column in [&mut depth.gc_percent, &mut depth.n_percent] {
+            compact(column, depth.layout.runs.iter().map(|run| rules.layout.contig_rows(run.span.contig)));
+        }
     }
     Ok(depth)
 }

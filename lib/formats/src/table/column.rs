@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float32Type, Float64Type, Int32Type, UInt8Type, UInt32Type, UInt64Type};
+use arrow_array::types::{Float32Type, Float64Type, Int32Type, UInt8Type, UInt32Type};
 use arrow_array::{Array, ArrayRef, BooleanArray, DictionaryArray, PrimitiveArray, StringArray, UInt32Array};
 use arrow_schema::DataType;
 use cnveyor_model::layout::Layout;
@@ -42,7 +42,7 @@ macro_rules! number_cells {
     )*};
 }
 
-number_cells!(u8: UInt8Type = UInt8, u32: UInt32Type = UInt32, u64: UInt64Type = UInt64);
+number_cells!(u8: UInt8Type = UInt8, u32: UInt32Type = UInt32);
 number_cells!(f32: Float32Type = Float32, f64: Float64Type = Float64);
 
 impl Cell for Option<u32> {

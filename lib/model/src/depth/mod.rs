@@ -60,7 +60,7 @@ pub struct Depth {
     /// The paper's representative-position measure: reads whose middle is in the window.
     pub reads: Vec<u32>,
     /// The paper's summing-up measure: aligned bases.
-    pub bases: Vec<u64>,
+    pub bases: Vec<u32>,
     pub gc_percent: Vec<u8>,
     pub n_percent: Vec<u8>,
     pub mappability_percent: Vec<u8>,

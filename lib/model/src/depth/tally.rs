@@ -4,13 +4,15 @@ use anyhow::{Result, ensure};
 
 use super::{BASES_PER_FRAGMENT, Counted, Depth, Rules, Source, typical_per_window};
 use crate::junction::{self, Evidence};
+use crate::layout::Layout;
+use crate::ranges::compact;
 
 /// The running totals of every window. Pages that no read touches take no memory.
 pub struct Tally {
     fragment_units: Vec<u32>,
     low_mapq_units: Vec<u32>,
     reads: Vec<u32>,
-    bases: Vec<u64>,
+    bases: Vec<u32>,
     all_bases: u64,
     long_read_bases: u64,
     evidence: Evidence,
@@ -33,7 +35,7 @@ impl Tally {
     }
 
     pub fn add(&mut self, counted: Counted) {
-        // Counts stop at 14 million fragments a window, far beyond any level that can be told apart.
+        // Counts stop at 14 million fragments or 4 billion bases a window, far beyond any level that can be told apart.
         let add = |total: &mut u32, more: u64| *total = (u64::from(*total) + more).min(u32::MAX.into()) as u32;
         for increment in counted.increments {
             let row = increment.row as usize;
@@ -42,7 +44,7 @@ impl Tally {
             if increment.low_mapq_units > 0 {
                 add(&mut self.low_mapq_units[row], increment.low_mapq_units);
             }
-            self.bases[row] += increment.bases;
+            add(&mut self.bases[row], increment.bases);
             self.all_bases += increment.bases;
         }
         self.long_read_bases += counted.long_read_bases;
@@ -59,23 +61,11 @@ impl Tally {
         let whole = &rules.layout;
         let used: Vec<_> =
             whole.runs.iter().filter(|run| self.reads[run.rows.clone()].iter().any(|&n| n > 0)).collect();
-        fn compact<T: Copy>(column: &mut Vec<T>, used: &[&crate::layout::Run]) {
-            let mut rows = 0;
-            for run in used {
-                if rows != run.rows.start {
-                    column.copy_within(run.rows.clone(), rows);
-                }
-                rows += run.rows.len();
-            }
-            column.truncate(rows);
-            column.shrink_to_fit();
+        for column in [&mut self.fragment_units, &mut self.low_mapq_units, &mut self.reads, &mut self.bases] {
+            compact(column, used.iter().map(|run| run.rows.clone()));
         }
-        compact(&mut self.bases, &used);
-        [&mut self.fragment_units, &mut self.low_mapq_units, &mut self.reads]
-            .into_iter()
-            .for_each(|c| compact(c, &used));
         let spans: Vec<_> = used.iter().map(|run| run.span).collect();
-        let layout = crate::layout::Layout::new(whole.contigs.clone(), true, whole.window_bp, &spans)?;
+        let layout = Layout::new(whole.contigs.clone(), true, whole.window_bp, &spans)?;
 
         let in_fragments = |units: Vec<u32>| units.into_iter().map(|n| n as f32 / BASES_PER_FRAGMENT as f32).collect();
         let fragments: Vec<f32> = in_fragments(self.fragment_units);
