@@ -16,8 +16,9 @@ use crate::output::with_suffix;
 
 /// Spans that start within one stretch of this length are read at once, as a block of BGZF would be anyway.
 const JOB_BYTES: u64 = 1 << 16;
-/// The contigs whose ends are looked at, so that even a few single bases are not taken from the wrong places.
-const CHECKED_ENDS: usize = 100;
+/// The contigs whose names and ends are looked at, so that even a few single bases are not taken from the wrong places.
+const CHECKED_CONTIGS: usize = 100;
+const TITLE_BYTES: u64 = 4096;
 
 /// Some bases of one sequence, which has them all.
 #[derive(Clone, Copy)]
@@ -95,10 +96,21 @@ impl Reader<'_> {
         Some(jobs.map(job).collect::<Option<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
     }
 
+    /// The name in the line that ends at `position`, if that is a title.
+    fn name_before(&self, position: u64) -> Option<Vec<u8>> {
+        let bytes = self.read(position.saturating_sub(TITLE_BYTES)..position)?;
+        let title = bytes.strip_suffix(b"\n")?.rsplit(|&byte| byte == b'\n').next()?.strip_prefix(b">")?;
+        title.split(u8::is_ascii_whitespace).next().map(Into::into)
+    }
+
     fn fits(&self, records: &[Record]) -> Option<()> {
         let last = records.last()?;
-        let checked = records.iter().step_by(records.len().div_ceil(CHECKED_ENDS)).chain([last]);
-        self.map(&checked.map(|record| ((), Part::last_base(record))).collect::<Vec<_>>(), |(), _| ())?;
+        let checked: Vec<_> = records.iter().take(CHECKED_CONTIGS).chain([last]).collect();
+        checked
+            .iter()
+            .all(|record| self.name_before(record.position()).is_some_and(|name| name == record.name()))
+            .then_some(())?;
+        self.map(&checked.iter().map(|record| ((), Part::last_base(record))).collect::<Vec<_>>(), |(), _| ())?;
         let end = Part::last_base(last).bytes().end - 1;
         self.read(end..end.saturating_add(JOB_BYTES))?.iter().all(u8::is_ascii_whitespace).then_some(())
     }

@@ -106,6 +106,33 @@ mod tests {
         (text, records)
     }
 
+    fn check_readers(sequences: &[String], width: usize, ending: &str, step: u32) {
+        let named: Vec<_> = sequences.iter().enumerate().collect();
+        let contig = |(name, bases): &(usize, &String)| Contig { name: name.to_string(), length: bases.len() as u32 };
+        let contigs: Vec<_> = named.iter().map(contig).collect();
+        let tile = |contig| (0..320).step_by(step as usize).map(move |start| Span { contig, start, end: start + step });
+        let spans: Vec<_> = (0..contigs.len()).flat_map(tile).collect();
+        let cut =
+            |span: &Span| sequences[span.contig].bytes().take(span.end as usize).skip(span.start as usize).collect();
+        let expected: Vec<Vec<u8>> = spans.iter().map(cut).collect();
+
+        let (file, (text, records)) = (tempfile::NamedTempFile::new().unwrap(), saved(&named, width, ending));
+        let copy = |_: &Span, bases: &[u8]| bases.to_vec();
+        let by_index = |text: &str| {
+            fs::write(file.path(), text).unwrap();
+            indexed::map_spans(file.path(), (&records, &contigs), &contigs, &spans, copy)
+        };
+        assert_eq!(by_index(text.trim_end()), Some(expected.clone()));
+        assert_eq!(by_index(&text), Some(expected.clone()));
+        let streamed = stream::map_spans(Input::open(file.path()).unwrap(), &contigs, &spans, copy).unwrap();
+        assert_eq!(streamed, (contigs.clone(), expected));
+
+        let (renamed, rewrapped) = (text.replacen(">0", ">9", 1), saved(&named, width + 1, ending).0);
+        for stale in [&renamed, &rewrapped, &format!("{text}>more\nACGT\n"), &text[..text.len() - 3]] {
+            assert_eq!(by_index(stale), None, "{stale}");
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 200, ..Default::default() })]
 
@@ -116,27 +143,7 @@ mod tests {
             ending in prop::sample::select(vec!["\n", "\r\n"]),
             step in 1..350u32,
         ) {
-            let named: Vec<_> = sequences.iter().enumerate().collect();
-            let contig = |(name, bases): &(usize, &String)| Contig { name: name.to_string(), length: bases.len() as u32 };
-            let contigs: Vec<_> = named.iter().map(contig).collect();
-            let tile = |contig| (0..320).step_by(step as usize).map(move |start| Span { contig, start, end: start + step });
-            let spans: Vec<_> = (0..contigs.len()).flat_map(tile).collect();
-            let cut = |span: &Span| sequences[span.contig].bytes().take(span.end as usize).skip(span.start as usize).collect();
-            let expected: Vec<Vec<u8>> = spans.iter().map(cut).collect();
-
-            let (file, (text, records)) = (tempfile::NamedTempFile::new().unwrap(), saved(&named, width, ending));
-            let copy = |_: &Span, bases: &[u8]| bases.to_vec();
-            let by_index = |text: &str| {
-                fs::write(file.path(), text).unwrap();
-                indexed::map_spans(file.path(), (&records, &contigs), &contigs, &spans, copy)
-            };
-            prop_assert_eq!(by_index(text.trim_end()), Some(expected.clone()));
-            prop_assert_eq!(by_index(&text), Some(expected.clone()));
-            let streamed = stream::map_spans(Input::open(file.path()).unwrap(), &contigs, &spans, copy).unwrap();
-            prop_assert_eq!(streamed, (contigs.clone(), expected));
-            for stale in [saved(&named, width + 1, ending).0, format!("{text}>more\nACGT\n"), text[..text.len() - 3].into()] {
-                prop_assert_eq!(by_index(&stale), None);
-            }
+            check_readers(&sequences, width, ending, step);
         }
     }
 }

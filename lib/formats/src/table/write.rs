@@ -33,12 +33,28 @@ pub fn write(
     writer.finish(kind, description)
 }
 
+/// A block's number of rows, checksums and columns.
+type Encoded = (usize, Vec<u32>, Vec<ArrowColumnChunk>);
+
+fn append<W: Write + Send>(file: &mut SerializedFileWriter<W>, blocks: &mut Blocks, more: Vec<Encoded>) -> Result<()> {
+    for (rows, checksums, chunks) in more {
+        let mut group = file.next_row_group()?;
+        chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
+        group.close()?;
+        blocks.rows.push(rows);
+        blocks.checksums.push(checksums);
+    }
+    Ok(())
+}
+
 /// A table that is written a few blocks at a time.
 pub struct Writer<W: Write + Send> {
     file: SerializedFileWriter<W>,
     factory: ArrowRowGroupWriterFactory,
     schema: SchemaRef,
     blocks: Blocks,
+    /// They are written while the next are encoded.
+    waiting: Vec<Encoded>,
 }
 
 impl<W: Write + Send> Writer<W> {
@@ -66,13 +82,13 @@ impl<W: Write + Send> Writer<W> {
         let (file, factory) =
             ArrowWriter::try_new_with_options(sink, schema.clone(), options)?.into_serialized_writer()?;
         let columns = template.iter().filter(|c| c.checksum.is_some()).map(|c| c.name.clone()).collect();
-        Ok(Self { file, factory, schema, blocks: Blocks { columns, ..Default::default() } })
+        Ok(Self { file, factory, schema, blocks: Blocks { columns, ..Default::default() }, waiting: Vec::new() })
     }
 
     /// Appends blocks in their order. Empty ones are dropped.
     pub fn push(&mut self, blocks: impl IntoParallelIterator<Item = Vec<Column>>) -> Result<()> {
         let (factory, schema) = (&self.factory, &self.schema);
-        let encode = |block: Vec<Column>| -> Result<(usize, Vec<u32>, Vec<ArrowColumnChunk>)> {
+        let encode = |block: Vec<Column>| -> Result<Encoded> {
             let columns = factory.create_column_writers(0)?.into_par_iter().zip(&block).zip(&schema.fields()[..]);
             let chunks = columns.map(|((mut writer, column), field)| {
                 compute_leaves(field, &column.array)?.iter().try_for_each(|leaf| writer.write(leaf))?;
@@ -82,18 +98,16 @@ impl<W: Write + Send> Writer<W> {
             Ok((block[0].array.len(), checksums, chunks.collect::<Result<_, _>>()?))
         };
         let filled = blocks.into_par_iter().filter(|block| !block[0].array.is_empty());
-        for (rows, checksums, chunks) in filled.map(encode).collect::<Result<Vec<_>>>()? {
-            let mut group = self.file.next_row_group()?;
-            chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
-            group.close()?;
-            self.blocks.rows.push(rows);
-            self.blocks.checksums.push(checksums);
-        }
+        let waiting = std::mem::take(&mut self.waiting);
+        let (appended, encoded) =
+            rayon::join(|| append(&mut self.file, &mut self.blocks, waiting), || filled.map(encode).collect());
+        self.waiting = appended.and(encoded)?;
         Ok(())
     }
 
     /// Writes the header.
     pub fn finish(mut self, kind: Kind, description: &impl Serialize) -> Result<()> {
+        append(&mut self.file, &mut self.blocks, self.waiting)?;
         let (description, blocks) = (serde_json::to_string(description)?, serde_json::to_string(&self.blocks)?);
         let checksum = identity([kind.name, &description, &blocks]);
         for (key, value) in [

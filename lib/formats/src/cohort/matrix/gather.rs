@@ -72,12 +72,6 @@ impl Gatherer {
         self.spool.write(&piece.probes)
     }
 
-    /// As [`Gatherer::add`], but writes on all threads.
-    pub fn add_all(&mut self, mut pieces: Vec<Piece>) -> Result<()> {
-        pieces.iter_mut().try_for_each(|piece| self.register(piece))?;
-        pieces.into_par_iter().try_for_each(|piece| self.spool.write(&piece.probes))
-    }
-
     fn register(&mut self, piece: &mut Piece) -> Result<()> {
         (piece.probes.first_row, piece.probes.samples) = (self.rows, self.samples.len());
         self.unplaced += piece.unplaced;

@@ -104,17 +104,23 @@ pub fn read(path: &Path, naming: &Naming, output: &Path) -> Result<Gatherer> {
     };
     let mut readers = groups.iter().map(reader).collect::<Result<Vec<_>>>()?;
     let mut rows = 0;
-    loop {
+    let mut decode = || {
         let next = |reader: &mut ParquetRecordBatchReader| without_panic(|| Ok(reader.next().transpose()?));
         let batches =
             readers.par_iter_mut().map(next).collect::<Result<Option<Vec<_>>>>().context("the file is damaged")?;
-        let Some(batches) = batches else { break };
+        let Some(batches) = batches else { return Ok(None) };
         let mut columns = vec![None; names.len()];
         used.iter()
             .zip(batches.iter().flat_map(|batch| batch.columns()))
             .for_each(|(&index, array)| columns[index] = Some(array.clone()));
-        gatherer.add_all(pieces(&columns, &names, &placing, &samples)?)?;
         rows += batches[0].num_rows() as i64;
+        pieces(&columns, &names, &placing, &samples).map(Some)
+    };
+    // Only one thread can write to a file at a time, so the others decode the next batch meanwhile.
+    let mut decoded = decode()?;
+    while let Some(batch) = decoded {
+        let (added, next) = rayon::join(|| batch.into_iter().try_for_each(|piece| gatherer.add(piece)), &mut decode);
+        decoded = added.and(next)?;
     }
     ensure!(rows == metadata.metadata().file_metadata().num_rows(), "the file is damaged: rows are missing");
     Ok(gatherer)
