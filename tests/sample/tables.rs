@@ -35,6 +35,17 @@ fn every_shape_of_a_table_gives_the_same_depth() {
 }
 
 #[test]
+fn only_the_header_names_the_sample_and_its_order_must_be_the_usual_one() {
+    let (work, clean) = (Workspace::new(), table(1, &[("chr1", 30_000)], &[]));
+    work.write("s.tsv", format!("chrom\tstart\tend\tA\n-\tbp\tbp\tfragments\n{clean}"));
+    assert_eq!(work.depth("s.tsv").sample, "A");
+    work.write("s.tsv", format!("chrom\tstart\tend\tA\n{}", clean.replacen("\t0\t", "\tNaN\t", 1)));
+    work.refuses("depth s.tsv -o x.parquet", &["s.tsv", "line 2", "NaN"]);
+    work.write("s.tsv", format!("chrom\tA\tstart\tend\n{clean}"));
+    work.refuses("depth s.tsv -o x.parquet", &["s.tsv", "the order must be"]);
+}
+
+#[test]
 fn values_are_counts_or_mean_depth_in_windows_or_by_base() {
     let work = Workspace::new();
     work.write("s.bed", "c;0;300;2,5\nc;300;900;4\nc;900;1200;NA\n");

@@ -18,8 +18,13 @@ pub(super) struct Columns {
     first_line: usize,
 }
 
+/// A row with one damaged position is still data, so that it is reported and not taken for the header.
 fn is_data(row: &Row) -> bool {
-    !row.is_comment() && row.is_position(1) && row.is_position(2)
+    !row.is_comment() && (1..=3).filter(|&column| row.is_position(column)).count() >= 2
+}
+
+fn start_column(header: &[String]) -> Option<usize> {
+    header.iter().position(|name| ["start", "chromstart"].contains(&name.to_ascii_lowercase().as_str()))
 }
 
 /// Whether a row from the table's first row of data onwards must have values.
@@ -44,10 +49,19 @@ impl Columns {
                 }
                 rows += 1;
             } else if first_line.is_none() && !row.field(3).is_empty() && !row.field(0).starts_with(b"track") {
-                header = row.fields().map(|field| String::from_utf8_lossy(field).into_owned()).collect();
+                let names: Vec<_> = row.fields().map(|field| String::from_utf8_lossy(field).into_owned()).collect();
+                // A row of units or a note may follow the header.
+                if start_column(&names).is_some() || start_column(&header).is_none() {
+                    header = names;
+                }
             }
             Ok(())
         })?;
+        ensure!(
+            start_column(&header).is_none_or(|column| column == 1),
+            "its columns are {}; the order must be contig, start, end, values",
+            listed(&header)
+        );
         let first_line =
             first_line.context("not BAM, CRAM, SAM or wig, and no row has a contig, a start, an end and a value")?;
         // A comment is a header only if it has a name for every column.
