@@ -24,7 +24,7 @@ fn count(mut bytes: Vec<u8>) -> anyhow::Result<()> {
     let rules = Rules::new(reader.header.contigs.clone(), 100 + longest / 1000, true)?;
     let mut tally = Tally::new(&rules);
     reader.count(&rules, &groups, &mut tally, &|_| ())?;
-    tally.finish(&rules, String::new()).map(drop)
+    tally.finish(&rules, String::new(), Default::default()).map(drop)
 }
 
 libfuzzer_sys::fuzz_target!(

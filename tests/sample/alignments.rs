@@ -2,6 +2,8 @@
 
 use std::fs::File;
 
+use cnveyor_model::depth::in_fragments;
+
 use super::fixtures::{assert_calls, bgzip, gunzip, reads, sam_header};
 use crate::workspace::Workspace;
 
@@ -26,9 +28,21 @@ fn each_measure_of_a_few_reads() {
     let depth = work.depth("s.sam");
     assert_eq!(depth.sample, "s");
     assert_eq!(depth.fragments, [0.0, 1.0, 0.0, 0.0, 0.5, 0.0, 1.0, 0.0, 0.0, 0.0]);
-    assert_eq!(depth.low_mapq[..3], [0.0, 1.0, 0.0]);
-    assert_eq!(depth.reads, [1, 0, 1, 0, 1, 0, 1, 0, 0, 0]);
-    assert_eq!(depth.bases, [50, 0, 40, 10, 50, 10, 0, 30, 0, 0]);
+    assert_eq!(depth.low_mapq_units.range(0..3).map(in_fragments).collect::<Vec<_>>(), [0.0, 1.0, 0.0]);
+    assert_eq!(depth.reads.iter().collect::<Vec<_>>(), [1, 0, 1, 0, 1, 0, 1, 0, 0, 0]);
+    assert_eq!(depth.bases.iter().collect::<Vec<_>>(), [50, 0, 40, 10, 50, 10, 0, 30, 0, 0]);
+}
+
+#[test]
+fn a_pile_up_is_counted_in_full() {
+    let work = Workspace::new();
+    let pile = reads("c", 200..201, 70_000_000, 0, "");
+    work.write("s.sam", sam_header(&[("unused", 500), ("c", 400)]) + &pile);
+    let depth = work.depth("s.sam");
+    assert_eq!(depth.fragments, [0.0, 0.0, 70_000.0, 0.0]);
+    assert_eq!(depth.low_mapq_units.iter().map(in_fragments).collect::<Vec<_>>(), depth.fragments);
+    assert_eq!(depth.reads.iter().collect::<Vec<_>>(), [0, 0, 70_000, 0]);
+    assert_eq!(depth.bases.iter().collect::<Vec<_>>(), [0, 0, 7_000_000, 0]);
 }
 
 #[test]
@@ -86,7 +100,7 @@ fn bytes_that_look_like_a_record_do_not_mislead_a_thread() {
     work.write("s.bam", bgzip(&bam, 60_001).0);
     assert!(work.bytes("s.bam").len() > 3 << 20, "the test needs several batches");
     let depth = work.depth("s.bam -t 2");
-    assert_eq!((depth.reads[0], depth.reads.iter().sum::<u32>()), (300, 300));
+    assert_eq!((depth.reads.iter().next(), depth.reads.iter().sum::<u32>()), (Some(300), 300));
 }
 
 #[test]

@@ -9,7 +9,6 @@ use cnveyor_formats::fasta;
 use cnveyor_formats::input::{InFile, Input, stem};
 use cnveyor_model::depth::{DEFAULT_WINDOW_BP, Depth, Rules, Tally, region};
 use cnveyor_model::genome::{first_difference, listed};
-use cnveyor_model::ranges::compact;
 
 use super::{Flags, Scope};
 use crate::progress;
@@ -61,12 +60,6 @@ pub(super) fn count(first: Input, others: &[PathBuf], flags: &Flags, scope: &Sco
     for (reader, groups) in readers.into_iter().zip(groups) {
         reader.count(&rules, &groups, &mut tally, &|bytes| bar.inc(bytes))?;
     }
-    let mut depth = tally.finish(&rules, samples.into_iter().next().unwrap_or_else(|| stem(&path))).in_file(&path)?;
-    if let Some((gc, n)) = composition {
-        (depth.gc_percent, depth.n_percent) = (gc, n);
-        for column in [&mut depth.gc_percent, &mut depth.n_percent] {
-            compact(column, depth.layout.runs.iter().map(|run| rules.layout.contig_rows(run.span.contig)));
-        }
-    }
-    Ok(depth)
+    let sample = samples.into_iter().next().unwrap_or_else(|| stem(&path));
+    tally.finish(&rules, sample, composition.unwrap_or_default()).in_file(&path)
 }

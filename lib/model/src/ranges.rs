@@ -47,19 +47,6 @@ pub fn holding<T>(items: &[T], rows: &Range<usize>, own: impl Fn(&T) -> &Range<u
     first..first + items[first..].partition_point(|item| own(item).start < rows.end)
 }
 
-/// Keeps only the values of some `runs`, which are in order.
-pub fn compact<T: Copy>(column: &mut Vec<T>, runs: impl IntoIterator<Item = Range<usize>>) {
-    let mut kept = 0;
-    for rows in runs {
-        if kept != rows.start {
-            column.copy_within(rows.clone(), kept);
-        }
-        kept += rows.len();
-    }
-    column.truncate(kept);
-    column.shrink_to_fit();
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -47,7 +47,7 @@ fn consumes_reference(operation: Operation) -> bool {
     matches!(operation, Operation::Aligned | Operation::Deleted | Operation::Skipped)
 }
 
-/// What a batch adds to one window. Fragments are in units of which [`BASES_PER_FRAGMENT`] make one.
+/// What a batch adds to one window. See [`super::in_fragments`] for the units.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Increment {
     pub row: u32,

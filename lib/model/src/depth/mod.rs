@@ -2,6 +2,7 @@
 
 mod alignment;
 mod counter;
+mod counts;
 mod coverage;
 pub mod region;
 mod tally;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use alignment::{Alignment, Operation, flag};
 pub use counter::{Counted, Counter, Rules};
+pub use counts::Counts;
 pub use coverage::{group_rows, refuse_targeted, typical_per_window};
 pub use tally::Tally;
 
@@ -24,6 +26,16 @@ use crate::ranges::intersection;
 pub const DEFAULT_WINDOW_BP: u32 = 100;
 /// Where fragments cannot be counted (long reads, tables of mean depth), this many aligned bases stand for one.
 pub const BASES_PER_FRAGMENT: u32 = 300;
+
+/// Parts of a fragment are counted in units of which [`BASES_PER_FRAGMENT`] make one.
+pub fn in_fragments(units: u32) -> f32 {
+    units as f32 / BASES_PER_FRAGMENT as f32
+}
+
+/// The inverse of [`in_fragments`].
+pub fn in_units(fragments: f32) -> u32 {
+    (f64::from(fragments) * f64::from(BASES_PER_FRAGMENT) + 0.5) as u32
+}
 
 /// What the depth was made from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,12 +67,12 @@ pub struct Depth {
     pub bases_per_fragment: Option<f32>,
     /// Fragments whose midpoint is in the window. NaN where a table has no value.
     pub fragments: Vec<f32>,
-    /// The part of `fragments` with a low mapping quality.
-    pub low_mapq: Vec<f32>,
+    /// The part of `fragments` with a low mapping quality. See [`in_fragments`].
+    pub low_mapq_units: Counts,
     /// The paper's representative-position measure: reads whose middle is in the window.
-    pub reads: Vec<u32>,
+    pub reads: Counts,
     /// The paper's summing-up measure: aligned bases.
-    pub bases: Vec<u32>,
+    pub bases: Counts,
     pub gc_percent: Vec<u8>,
     pub n_percent: Vec<u8>,
     pub mappability_percent: Vec<u8>,
@@ -83,9 +95,9 @@ impl Depth {
     fn rearranged(mut self, layout: Layout, moves: &[Move]) -> Self {
         let rows = layout.rows();
         moved(&mut self.fragments, moves, rows, f32::NAN);
-        moved(&mut self.low_mapq, moves, rows, 0.0);
-        moved(&mut self.reads, moves, rows, 0);
-        moved(&mut self.bases, moves, rows, 0);
+        for column in [&mut self.low_mapq_units, &mut self.reads, &mut self.bases] {
+            column.rearrange(moves, rows);
+        }
         for column in [&mut self.gc_percent, &mut self.n_percent, &mut self.mappability_percent] {
             moved(column, moves, rows, 0);
         }

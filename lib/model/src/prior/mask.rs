@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::bins::Grid;
-use crate::depth::Depth;
+use crate::depth::{Counts, Depth, in_fragments};
 use crate::genome::Span;
 use crate::ranges::{intersection, stretches_where, widened};
 use crate::stats::total;
@@ -124,10 +124,10 @@ pub(super) fn cover_empty(mask: &mut [Mask], depth: &Depth, observed: &[f32], gr
 
 /// Masks bins by their low-MAPQ reads. Those are judged against the expected depth, not the observed, for the few
 /// strays in a homozygous deletion are mostly of low quality too.
-pub(super) fn cover_repeats(mask: &mut [Mask], low_mapq: &[f32], grid: &Grid, typical: f64) {
-    if !low_mapq.is_empty() {
-        let is_repeat =
-            grid.map(|rows| total(&low_mapq[rows.clone()]) > MAX_LOW_MAPQ_SHARE * typical * rows.len() as f64);
+pub(super) fn cover_repeats(mask: &mut [Mask], low_mapq_units: &Counts, grid: &Grid, typical: f64) {
+    if !low_mapq_units.is_empty() {
+        let low_mapq = |rows| low_mapq_units.range(rows).map(|units| f64::from(in_fragments(units))).sum::<f64>();
+        let is_repeat = grid.map(|rows| low_mapq(rows.clone()) > MAX_LOW_MAPQ_SHARE * typical * rows.len() as f64);
         let mut repeats: Vec<_> = stretches_where(0..grid.count(), |bin| is_repeat[bin]).collect();
         // A few bins between two long repeats are part of them.
         repeats.dedup_by(|next, kept| {

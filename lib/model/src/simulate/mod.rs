@@ -68,7 +68,8 @@ impl Design {
             });
             add(counter);
         });
-        let mut depth = tally.into_inner().expect("adding does not panic").finish(&rules, sample.into())?;
+        let tally = tally.into_inner().expect("adding does not panic");
+        let mut depth = tally.finish(&rules, sample.into(), Default::default())?;
         let gc_of_run = |run: &crate::layout::Run| {
             let stretches = gc_percent(&self.contigs[run.span.contig]);
             let windows = depth.layout.windows(run.rows.clone());

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::{Fit, ROUNDS};
-use crate::depth::{BASES_PER_FRAGMENT, Depth, refuse_targeted, typical_per_window};
+use crate::depth::{Depth, in_fragments, refuse_targeted, typical_per_window};
 use crate::karyotype::{Karyotype, Role, roles};
 use crate::prior::bins::{Bin, Grid};
 use crate::prior::mask::{self, Mask};
@@ -18,8 +18,8 @@ fn observed(depth: &mut Depth, options: &Options) -> Vec<f32> {
     let (bases, reads) = (std::mem::take(&mut depth.bases), std::mem::take(&mut depth.reads));
     if options.settings.model == Model::Published && !bases.is_empty() {
         counts = match options.settings.measure {
-            Measure::SummingUp => bases.iter().map(|&bases| bases as f32 / BASES_PER_FRAGMENT as f32).collect(),
-            Measure::RepresentativePosition => reads.iter().map(|&reads| reads as f32 / 2.0).collect(),
+            Measure::SummingUp => bases.iter().map(in_fragments).collect(),
+            Measure::RepresentativePosition => reads.iter().map(|reads| reads as f32 / 2.0).collect(),
         };
     }
     counts.iter_mut().for_each(|count| *count = count.max(0.0));
@@ -39,7 +39,7 @@ impl Fit {
         ensure!(typical > 0.0, "every window has zero depth");
         let grid = grid.unwrap_or_else(|| Grid::new(layout, typical));
         let is_sliced = mask::cover_empty(&mut mask, &depth, &observed, &grid, typical);
-        mask::cover_repeats(&mut mask, &std::mem::take(&mut depth.low_mapq), &grid, typical);
+        mask::cover_repeats(&mut mask, &std::mem::take(&mut depth.low_mapq_units), &grid, typical);
         let roles = roles(layout);
         let baseline = baseline::choose(layout, &roles, &depth.targets, &grid, &mask)?;
 
