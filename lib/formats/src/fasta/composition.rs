@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use cnveyor_model::depth::group_rows;
@@ -33,21 +34,21 @@ pub fn composition(path: &Path, layout: &Layout, within: &[Span]) -> Result<(Vec
     let pieces = group_rows(layout, layout.windows_in(PIECE_BP)).into_iter().map(span);
     let pieces: Vec<_> = pieces.filter(|piece| within.is_empty() || touches(piece, within)).collect();
     let percent = |part: u32, whole: u32| (100.0 * part as f32 / whole.max(1) as f32 + 0.5) as u8;
-    let measure = |piece: &Span, bases: &[u8]| -> (Vec<_>, Vec<_>) {
-        let windows = bases.chunks(layout.window_bp as usize).zip(layout.windows(layout.overlapping(piece)));
+    // Pieces go straight into place. If all were kept until the end, the allocator would never give their memory back.
+    let columns = Mutex::new((vec![0; layout.rows()], vec![100; layout.rows()]));
+    let measure = |piece: &Span, bases: &[u8]| {
+        let rows = layout.overlapping(piece);
+        let windows = bases.chunks(layout.window_bp as usize).zip(layout.windows(rows.clone()));
         let counts = windows.map(|(bases, window)| (count_bases(bases), window.length_bp()));
-        counts.map(|((gc, known), length)| (percent(gc, known), 100 - percent(known, length))).unzip()
+        let (gc, n): (Vec<_>, Vec<_>) =
+            counts.map(|((gc, known), length)| (percent(gc, known), 100 - percent(known, length))).unzip();
+        let (gc_percent, n_percent) = &mut *columns.lock().expect("copying does not panic");
+        gc_percent[rows.start..][..gc.len()].copy_from_slice(&gc);
+        n_percent[rows.start..][..n.len()].copy_from_slice(&n);
     };
     let sample = Sample { contigs: &layout.contigs, exact_lengths: layout.exact_lengths, slack_bp: layout.window_bp };
-    let measured = super::map_spans(path, sample, &pieces, measure)?;
-
-    let (mut gc_percent, mut n_percent) = (vec![0; layout.rows()], vec![100; layout.rows()]);
-    for (piece, (gc, n)) in pieces.iter().zip(measured) {
-        let first = layout.overlapping(piece).start;
-        gc_percent[first..][..gc.len()].copy_from_slice(&gc);
-        n_percent[first..][..n.len()].copy_from_slice(&n);
-    }
-    Ok((gc_percent, n_percent))
+    super::map_spans(path, sample, &pieces, measure)?;
+    Ok(columns.into_inner()?)
 }
 
 #[cfg(test)]

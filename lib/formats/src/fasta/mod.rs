@@ -48,7 +48,7 @@ fn check(reference: &[Contig], Sample { contigs: sample, exact_lengths, slack_bp
 }
 
 /// What `work` makes of the bases of each of the sample's `spans`, which are sorted. They stop at their contig's end,
-/// and `work` must make the default of no bases.
+/// and `work` must make the default of no bases. If an index proves stale, `work` gets each span again.
 fn map_spans<T: Default + Send>(
     path: &Path,
     sample: Sample,
