@@ -18,6 +18,7 @@ root.call([100])
 """
 DEPTH, CALL = "depth s.bam --reference s.fa", "cnveyor call s.bam --reference s.fa"
 LARGE_BAM_BYTES = 2e9
+DEPTH_MEGABYTES = 500
 REAL_CONTIG_BP = 2_000_000
 
 
@@ -56,7 +57,7 @@ def check_depth(inputs: Inputs, title: str, line: str, pairs: dict[str, Pair]) -
     own, peer = pairs[f"`{line}`"].large, pairs["mosdepth"].large
     inputs.bench.threads[f"`depth`, {title}"] = (one.wall, two.wall)
     inputs.bench.at_most(f"`depth` over mosdepth, {title}", own.wall / peer.wall, 0.5)
-    inputs.bench.at_most(f"`depth`'s memory in MB, {title}", own.megabytes, 500)
+    inputs.bench.at_most(f"`depth`'s memory in MB, {title}", own.megabytes, DEPTH_MEGABYTES)
     inputs.bench.at_least(f"`depth` on one thread over two, {title}", one.wall / two.wall, 1.8)
 
 
@@ -135,4 +136,5 @@ def shape(bench: Bench, name: str) -> None:
     lines = ours(f"{DEPTH} -o x.parquet", f"{CALL} -o x", f"{CALL}.gz -o x")
     # mosdepth gets through a few thousand of so many scaffolds in a minute.
     peers = {} if name == "scaffolds" else {"mosdepth": f"{MOSDEPTH} peer s.bam"}
-    Inputs(bench, name, make).time(title, lines, peers)
+    pairs = Inputs(bench, name, make).time(title, lines, peers)
+    bench.at_most(f"`depth`'s memory in MB, {title}", pairs[f"`{DEPTH}`"].large.megabytes, DEPTH_MEGABYTES)
