@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 
 use super::{Counted, Counts, Depth, Rules, Source, in_fragments, typical_per_window};
 use crate::junction::{self, Evidence};
-use crate::layout::Layout;
 
 /// The running totals of every window.
 pub struct Tally {
@@ -57,13 +56,11 @@ impl Tally {
         let whole = &rules.layout;
         let used: Vec<_> = whole.runs.iter().filter(|run| reads.range(run.rows.clone()).any(|n| n > 0)).collect();
         let spans: Vec<_> = used.iter().map(|run| run.span).collect();
-        let layout = Layout::new(whole.contigs.clone(), true, whole.window_bp, &spans)?;
-        let moves: Vec<_> =
-            used.iter().zip(&layout.runs).map(|(old, new)| (old.rows.clone(), new.rows.start)).collect();
         let source = if 2 * long_read_bases > all_bases { Source::LongReads } else { Source::ShortReads };
+        let layout = whole.clone();
         let mut depth =
-            Depth { sample, source, low_mapq_units, reads, bases, gc_percent, n_percent, ..Default::default() }
-                .rearranged(layout, &moves);
+            Depth { sample, source, layout, low_mapq_units, reads, bases, gc_percent, n_percent, ..Default::default() }
+                .select(&spans)?;
 
         depth.fragments.reserve_exact(depth.layout.rows());
         used.iter().for_each(|run| depth.fragments.extend(fragment_units.range(run.rows.clone()).map(in_fragments)));
