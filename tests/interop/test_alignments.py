@@ -67,7 +67,9 @@ def test_a_damaged_cram_gives_an_error_or_the_right_result(shell: Shell, folder:
     containers = [int(line.split("\t")[3]) for line in shell("gzip -dc small.cram.crai").splitlines()]
     places = [len(clean) * place // 200 for place in range(200)]
     cut = [clean[:length] for length in [*places, *containers, len(clean) - 38]]
-    flipped = [clean[:at] + bytes([clean[at] ^ 1 << at % 8]) + clean[at + 1 :] for at in [*places, *containers]]
+    # A container starts with its own header, the compression header and the first slice's header.
+    flips = [*places, *containers, *range(containers[1] + 1, containers[1] + 400)]
+    flipped = [clean[:at] + bytes([clean[at] ^ 1 << at % 8]) + clean[at + 1 :] for at in flips]
     for damaged in cut + flipped:
         done = subprocess.run(
             ["depth", "-", "-o", "d.parquet"], cwd=folder, input=damaged, capture_output=True, check=False

@@ -15,6 +15,8 @@ const DEFINITION_BYTES: usize = 26;
 const BATCH_BYTES: usize = 1 << 18;
 /// The start position that marks the container at the end of a file: "EOF" in ASCII.
 const EOF_START: u64 = 0x45_4f46;
+/// The content types of a compression header and a slice header.
+const HEADER_TYPES: [u8; 2] = [1, 2];
 const DAMAGED: &str = "a container is malformed, so the file is damaged";
 
 /// What a container's header says (CRAM specification, section 7).
@@ -35,6 +37,19 @@ fn integer(reader: &mut impl Read, bytes: &mut Vec<u8>, longest: u32) -> Result<
     Ok(if longest == 5 && more == 4 { value >> 8 << 4 | value & 0xf } else { value })
 }
 
+/// htslib checks a block only when it decompresses it, which it never does to a header that is stored raw.
+fn check_header_blocks(mut blocks: &[u8]) -> Result<()> {
+    while let [_method, content_type, rest @ ..] = blocks {
+        let (mut rest, mut fields) = (rest, Vec::new());
+        let [_id, size, _raw_size] = [(); 3].map(|()| integer(&mut rest, &mut fields, 5).context(DAMAGED));
+        let (block, rest) = blocks.split_at_checked(2 + fields.len() + size? as usize).context(DAMAGED)?;
+        let checksum;
+        (checksum, blocks) = rest.split_first_chunk().context(DAMAGED)?;
+        ensure!(!HEADER_TYPES.contains(content_type) || *checksum == libdeflater::crc32(block).to_le_bytes(), DAMAGED);
+    }
+    Ok(())
+}
+
 /// Copies one container from `reader` to `bytes`.
 fn copy_container(reader: &mut impl Read, bytes: &mut Vec<u8>) -> Result<Container> {
     let first = bytes.len();
@@ -52,6 +67,9 @@ fn copy_container(reader: &mut impl Read, bytes: &mut Vec<u8>) -> Result<Contain
     ensure!(bytes.ends_with(&checksum.to_le_bytes()), DAMAGED);
     bytes.reserve(length);
     read_more(reader, bytes, length)?;
+    if records > 0 {
+        check_header_blocks(&bytes[bytes.len() - length..])?;
+    }
     Ok(Container { records, is_eof: records == 0 && start == EOF_START })
 }
 
